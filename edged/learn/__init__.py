@@ -1,0 +1,1 @@
+"""Labelled Scans become a model file."""

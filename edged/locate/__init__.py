@@ -1,0 +1,1 @@
+"""Scans become Estimates."""

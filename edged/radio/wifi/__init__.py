@@ -1,0 +1,1 @@
+"""Wi-Fi beacons become Scans."""

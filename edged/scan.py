@@ -1,0 +1,142 @@
+"""The Scan, the one record that flows from radios to the tracker, and its JSON form."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from functools import lru_cache
+from typing import Any, Self
+
+from edged.errors import EdgedError
+
+RADIOS = ("wifi", "gsm", "lte")
+WEAKEST_DBM = -156  # the lowest RSRP that LTE reports (3GPP TS 36.133)
+MAX_TRANSMITTERS = 10_000  # per radio and scan; a busy street gives a few hundred
+MAX_NAME_CHARS = 200
+
+Levels = Mapping[str, float]
+Ranges = tuple[tuple[int, int], ...]
+
+_SEPARATED_BSSID = re.compile(r"[0-9a-f]{1,2}(?:[-:_ ][0-9a-f]{1,2}){5}")
+_PACKED_BSSID = re.compile(r"[0-9a-f]{4}(?:[-.]?[0-9a-f]{4}){2}")
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """What the radios heard, in dBm by transmitter, in the `duration_s` up to `t`.
+
+    A radio that is None was not sampled, and an empty one heard nothing. `coverage` gives the inclusive
+    ranges that a radio listened to (MHz for Wi-Fi, ARFCN for GSM); with none given, it listened to all.
+    """
+
+    t: float
+    wifi: Levels | None = None
+    gsm: Levels | None = None
+    lte: Levels | None = None
+    room: str | None = None
+    session: str | None = None
+    point: str | None = None
+    device: str | None = None
+    border: bool = False
+    source: str | None = None
+    duration_s: float = 0.0
+    coverage: Mapping[str, Ranges] = field(default_factory=dict)
+    mhz: Mapping[str, int] = field(default_factory=dict)  # each access point's frequency
+
+    def readings(self) -> Iterator[tuple[str, Levels]]:
+        """Each radio that was sampled, with what it heard."""
+        for radio in RADIOS:
+            if (levels := getattr(self, radio)) is not None:
+                yield radio, levels
+
+    def to_json(self) -> dict[str, Any]:
+        """The JSON object, without the fields that say nothing."""
+        values = ((name, getattr(self, name)) for name in _FIELD_NAMES)
+        return {name: v for name, v in values if v or name == "t" or (name in RADIOS and v is not None)}
+
+    @classmethod
+    def from_json(cls, record: object) -> Self:
+        """Check a JSON object. Ids get their one spelling, and levels that no radio can report are dropped."""
+        if not isinstance(record, Mapping):
+            raise EdgedError(
+                'A scan must be an object, such as {"t": 1.5, "wifi": {"a4:2b:b0:11:22:33": -61}}.'
+            )
+        return cls(
+            t=_seconds(record.get("t"), "t"),
+            wifi=_levels(record, "wifi"),
+            gsm=_levels(record, "gsm"),
+            lte=_levels(record, "lte"),
+            room=_name(record, "room"),
+            session=_name(record, "session"),
+            point=_name(record, "point"),
+            device=_name(record, "device"),
+            border=record.get("border") is True,
+            source=_name(record, "source"),
+            duration_s=max(0.0, _seconds(record.get("duration_s", 0), "duration_s")),
+            coverage=_coverage(record.get("coverage") or {}),
+            mhz=_frequencies(record.get("mhz") or {}),
+        )
+
+
+_FIELD_NAMES = tuple(f.name for f in fields(Scan))
+
+
+@lru_cache(maxsize=4096)
+def transmitter_id(key: str) -> str:
+    """One spelling for a BSSID or a channel number; any other id is kept as it is."""
+    text = str(key).strip()
+    if len(text) > MAX_NAME_CHARS:
+        raise EdgedError(f"A transmitter's id is longer than {MAX_NAME_CHARS} characters. Shorten it.")
+    folded = text.lower()
+    if _SEPARATED_BSSID.fullmatch(folded):
+        return ":".join(part.zfill(2) for part in re.split("[-:_ ]", folded))
+    if _PACKED_BSSID.fullmatch(folded):
+        return bytes.fromhex(re.sub("[-.]", "", folded)).hex(":")
+    return str(int(text)) if text.isdecimal() else text
+
+
+def _seconds(value: object, name: str) -> float:
+    if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e15:
+        return float(value)
+    raise EdgedError(f'"{name}" must be a number of seconds, not {value!r:.40}.')
+
+
+def _name(record: Mapping[str, Any], name: str) -> str | None:
+    value = record.get(name)
+    if value is None:
+        return None
+    if isinstance(value, str | int) and len(text := str(value).strip()) <= MAX_NAME_CHARS:
+        return text.encode(errors="replace").decode() or None  # JSON can spell half a surrogate pair
+    raise EdgedError(f'"{name}" must be text of at most {MAX_NAME_CHARS} characters, not {value!r:.40}.')
+
+
+def _levels(record: Mapping[str, Any], radio: str) -> Levels | None:
+    heard = record.get(radio)
+    if heard is None:
+        return None
+    try:
+        if len(heard) > MAX_TRANSMITTERS:
+            raise EdgedError(f'"{radio}" lists over {MAX_TRANSMITTERS} transmitters. Is this one scan?')
+        return {
+            transmitter_id(key): dbm
+            for key, dbm in heard.items()
+            if dbm is not None and WEAKEST_DBM <= dbm < 0
+        }
+    except (AttributeError, TypeError):
+        raise EdgedError(f'"{radio}" must map each transmitter to a number of dBm, such as -61.') from None
+
+
+def _coverage(given: Any) -> dict[str, Ranges]:
+    try:
+        return {
+            radio: tuple((int(first), int(last)) for first, last in ranges) for radio, ranges in given.items()
+        }
+    except (AttributeError, TypeError, ValueError, OverflowError):
+        raise EdgedError('"coverage" must give ranges by radio, such as {"gsm": [[0, 124]]}.') from None
+
+
+def _frequencies(given: Any) -> dict[str, int]:
+    try:
+        return {transmitter_id(key): math.floor(mhz) for key, mhz in given.items()}
+    except (AttributeError, TypeError, ValueError, OverflowError):
+        raise EdgedError('"mhz" must map each access point to its frequency, such as 2437.') from None

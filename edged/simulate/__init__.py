@@ -1,0 +1,1 @@
+"""A building that emits real radiotap frames and answers AT commands."""
