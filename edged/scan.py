@@ -56,7 +56,7 @@ class Scan:
 
     @classmethod
     def from_json(cls, record: object) -> Self:
-        """Check a JSON object. Ids get their one spelling, and levels that no radio can report are dropped."""
+        """Check a JSON object. Ids get their one spelling, and impossible levels are dropped."""
         if not isinstance(record, Mapping):
             raise EdgedError(
                 'A scan must be an object, such as {"t": 1.5, "wifi": {"a4:2b:b0:11:22:33": -61}}.'
