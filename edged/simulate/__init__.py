@@ -1,1 +1,1 @@
-"""A building that emits real radiotap frames and answers AT commands."""
+"""A seven-room building that emits radiotap frames and answers AT commands, for the demo and tests."""

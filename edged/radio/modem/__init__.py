@@ -1,1 +1,1 @@
-"""A modem's replies to AT commands become Scans."""
+"""Cellular modems: AT commands in, as a profile describes them, and Scans out."""

@@ -1,0 +1,142 @@
+"""A Telit GT864 that stands in the building and answers AT commands."""
+
+import os
+import re
+import select
+import threading
+import time
+import tty
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import numpy as np
+
+from edged.simulate.building import CARRIERS, Building
+from edged.simulate.floor import ROOMS, Point
+
+_ANSWERS = {
+    "AT+CGMI": "Telit",
+    "AT+CGMM": "GT864-QUAD",
+    "AT+CGMR": "10.00.023",
+    "ATI": "332",
+    "AT+CFUN?": "+CFUN: 1",
+}
+_ACCEPTED = re.compile(r"AT(E[01]|V1|\+CMEE=\d|#MONI=7|#CSURV(F|EXT)=0)?")
+_SURVEY = re.compile(r"AT#CSURV(C?)(?:=(\d{1,4}),(\d{1,4}))?")
+_DECODABLE_DBM = -90  # a weaker carrier is reported without a cell's identity
+_LONGEST_COMMAND = 256
+
+
+class SimulatedModem:
+    """Set `room`, `place` or `day` at any time, from any thread. It has no SIM."""
+
+    def __init__(self, building: Building, room: str = "hall", carrier_s: float = 0.0) -> None:
+        self.room = room
+        self.place: Point | None = None  # None is anywhere in `room`, anew for each reply
+        self.day = 0
+        self.commands: list[str] = []  # the latest that it was sent
+        self._building, self._carrier_s, self._echo = building, carrier_s, True
+        self._rng = building.random("modem")
+
+    def answer(self, command: str) -> list[str]:
+        """The lines of the reply, final result included."""
+        command = command.upper()
+        self.commands = [*self.commands[-999:], command]
+        if survey := _SURVEY.fullmatch(command):
+            return self._survey(int(survey[2] or 0), int(survey[3] or 1023), numeric=bool(survey[1]))
+        if command == "AT#MONI":
+            return self._neighbours()
+        if command == "AT+CPIN?":
+            return ["+CME ERROR: 10"]
+        if command in _ANSWERS:
+            return [_ANSWERS[command], "OK"]
+        if command in ("ATE0", "ATE1"):
+            self._echo = command == "ATE1"
+        return ["OK" if _ACCEPTED.fullmatch(command) else "ERROR"]
+
+    def serve(self, fd: int, stop: threading.Event | None = None) -> None:
+        """Answer on a pty or a socket until it closes, or until `stop` is set."""
+        serve_commands(fd, self._wire_reply, stop)
+
+    @contextmanager
+    def on_pty(self) -> Iterator[str]:
+        """Answer in the background. Gives the path of the serial port."""
+        with serial_port(self._wire_reply) as path:
+            yield path
+
+    def _wire_reply(self, command: str) -> bytes:
+        echo = command + "\r" if self._echo else ""
+        return (echo + "".join(f"\r\n{line}\r\n" for line in self.answer(command))).encode()
+
+    def _heard(self, first: int, last: int) -> dict[int, int]:
+        box = ROOMS[self.room]
+        place = self.place or self._rng.uniform((box.west, box.south), (box.east, box.north))
+        levels = self._building.gsm.levels(np.array([place]), self.day, self._rng)[0].tolist()
+        return {
+            n: int(dbm) for n, dbm in zip(CARRIERS, levels, strict=True) if first <= n <= last and dbm < 0
+        }
+
+    def _survey(self, first: int, last: int, numeric: bool) -> list[str]:
+        if self._carrier_s:
+            time.sleep(self._carrier_s * sum(first <= arfcn <= last for arfcn in CARRIERS))
+        records = []
+        for arfcn, dbm in self._heard(first, last).items():
+            fields: list[tuple[str, object]] = [("arfcn", arfcn), ("rxLev", dbm)]
+            if dbm >= _DECODABLE_DBM:
+                fields.insert(1, ("bsic", arfcn % 64))
+                fields += [
+                    ("ber", "0.00"),
+                    ("mcc", "001"),
+                    ("mnc", "01"),
+                    ("lac", 100),
+                    ("cellId", 7000 + arfcn),
+                ]
+                fields += [("cellStatus", 0 if numeric else "CELL_SUITABLE"), ("numArfcn", 2)]
+                fields.append(("arfcn", f"{arfcn} {arfcn ^ 1}"))
+            if numeric:
+                records.append(",".join(str(value) for _, value in fields))
+            else:
+                records.append(" ".join(f"{label}: {value}" for label, value in fields))
+        return ["Network survey started ...", *records, "Network survey ended", "OK"]
+
+    def _neighbours(self) -> list[str]:
+        strongest = sorted(self._heard(0, 1023).items(), key=lambda pair: -pair[1])[:7]
+        rows = [
+            f"#MONI: {cell} {arfcn % 64:02o} 0064 {7000 + arfcn:04X} {arfcn} {dbm}dbm 20 20"
+            for cell, (arfcn, dbm) in zip(("S", "N1", "N2", "N3", "N4", "N5", "N6"), strongest, strict=False)
+        ]
+        return ["#MONI: Cell BSIC LAC CellId ARFCN Power C1 C2 TA RxQual PLMN", *rows, "OK"]
+
+
+def serve_commands(fd: int, reply: Callable[[str], bytes], stop: threading.Event | None = None) -> None:
+    """Read commands, each ended by a carriage return, and write what `reply` makes of them."""
+    stop = stop or threading.Event()
+    received = unsent = b""
+    os.set_blocking(fd, False)
+    with suppress(OSError):  # the other end went away
+        while not stop.is_set():
+            readable, writable, _ = select.select([fd], [fd] if unsent else [], [], 0.05)
+            if writable:
+                unsent = unsent[os.write(fd, unsent) :]
+            if readable:
+                if not (data := os.read(fd, 4096)):
+                    return
+                *commands, received = (received[-_LONGEST_COMMAND:] + data).split(b"\r")
+                unsent += b"".join(reply(c.strip().decode(errors="replace")) for c in commands if c.strip())
+
+
+@contextmanager
+def serial_port(reply: Callable[[str], bytes]) -> Iterator[str]:
+    """A pty with `reply` behind it. Leaving the context unplugs it."""
+    near, far = os.openpty()  # `far` stays open, so that clients may come and go
+    tty.setraw(far)
+    stop = threading.Event()
+    thread = threading.Thread(target=serve_commands, args=(near, reply, stop), daemon=True)
+    thread.start()
+    try:
+        yield os.ttyname(far)
+    finally:
+        stop.set()
+        thread.join()
+        os.close(near)
+        os.close(far)
