@@ -1,0 +1,85 @@
+"""Find a table in text: its separator, its header under any titles, and its rows."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice, takewhile
+from typing import NamedTuple
+
+from edged.errors import EdgedError
+from edged.store.formats.cells import is_level
+from edged.store.formats.header import familiarity
+from edged.store.formats.lines import MAX_LINE_CHARS, BadLineError, Line
+
+MAX_TITLE_LINES = 30
+MAX_COLUMNS = 50_000
+
+csv.field_size_limit(MAX_LINE_CHARS)
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+def find_table(lines: Iterator[Line]) -> tuple[Row, Iterator[Row]]:
+    """The header is the most familiar row above the first that holds a level."""
+    head = list(islice(lines, MAX_TITLE_LINES + 1))
+    candidates = [
+        (score, row.number, separator)
+        for separator in "|\t;,"
+        for row in _above_levels(head, separator)
+        if 1 < len(row.cells) <= MAX_COLUMNS and (score := familiarity(row.cells))
+    ]
+    if not candidates:
+        raise BadLineError(
+            head[0].number,
+            "This is neither JSON Lines nor a table with a header row. Head the columns with room, time and "
+            f"each access point's BSSID (at most {MAX_COLUMNS:,}), or with room, time, bssid and rssi.",
+        )
+    _, number, separator = max(candidates)
+    rows = _split(chain(head[number - head[0].number :], lines), separator, number)
+    header = next(rows)
+    return header, _data(rows, header.cells)
+
+
+def _above_levels(head: Sequence[Line], separator: str) -> Iterator[Row]:
+    for line in head:
+        with suppress(EdgedError):  # a title need not be valid CSV
+            row = next(_split([line], separator, line.number))
+            if any(map(is_level, row.cells)):
+                return
+            yield row
+
+
+def _split(lines: Iterable[Line], separator: str, first_number: int) -> Iterator[Row]:
+    reader = csv.reader(
+        (line.text for line in lines), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    number = first_number
+    try:
+        for cells in reader:
+            yield Row(number, list(map(str.strip, cells)))
+            number = first_number + reader.line_num
+    except csv.Error as error:
+        raise BadLineError(number, f"This row is not valid CSV ({error}). Check its quotes.") from None
+
+
+def _data(rows: Iterable[Row], headings: list[str]) -> Iterator[Row]:
+    width = len(headings) - len(list(takewhile(lambda heading: not heading, reversed(headings))))
+    for row in rows:
+        if row.cells == headings or not any(map(_holds_data, row.cells)):
+            continue  # a repeated header, a blank row, a rule or a row of units
+        if len(row.cells) == 1 and row.cells[0].startswith("#"):
+            continue
+        if len(row.cells) < width or any(row.cells[len(headings) :]):
+            raise BadLineError(
+                row.number,
+                f"This row has {len(row.cells)} cells, and the header has {width}. "
+                "Mend or delete it; a name that holds the separator needs quotes.",
+            )
+        yield row
+
+
+def _holds_data(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
