@@ -1,0 +1,132 @@
+"""Listening in monitor mode: every beacon on the channel, and no frame sent."""
+
+import asyncio
+import errno
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from edged.radio.source import boottime
+from edged.radio.wifi import links
+from edged.radio.wifi.driver import Driver
+from edged.radio.wifi.nl80211 import MONITOR, Interface, Nl80211
+from edged.radio.wifi.window import WINDOW_S, Heard, Window
+
+if TYPE_CHECKING:
+    from edged.radio.wifi.sniffer import Sniffer
+
+DWELL_S = 0.25  # the slowest access points in common use beacon every 0.205 s
+BATCH = 250  # frames between turns of the event loop: about a millisecond's work
+PEAK_FRAMES_PER_S = 20_000
+
+_REFUSED = (errno.EINVAL, errno.EBUSY, errno.EPERM, errno.EOPNOTSUPP)
+
+
+class Monitor:
+    """Dwells on each channel in turn; with none that it can `tune` to, on the one that it finds itself on."""
+
+    def __init__(
+        self,
+        sniffer: "Sniffer",
+        counts: Counter[str],
+        channels_mhz: Sequence[int] = (),
+        tune: Callable[[int], Awaitable[bool]] | None = None,
+    ) -> None:
+        self.channels_mhz = list(channels_mhz)
+        self._sniffer, self._counts, self._tune = sniffer, counts, tune
+        # Heard on its own channel only, an access point has the same chance in a quick scan as in a sweep.
+        self._window = Window(counts, reach_mhz=0) if tune else Window(counts)
+        self._stopped_t = boottime()
+
+    async def listen(self, channels_mhz: list[int]) -> Heard:
+        if boottime() - self._stopped_t > DWELL_S:  # what queued up during a rest is stale
+            await self._drain(lambda frame: None)
+            self._sniffer.overflowed()
+        if self._tune is None:
+            await self._dwell(WINDOW_S)
+        else:
+            for mhz in channels_mhz:
+                if await self._tune(mhz):
+                    await self._dwell(DWELL_S)
+                else:
+                    self._counts["refused_channel"] += 1
+        self._stopped_t = boottime()
+        if overflowed := self._sniffer.overflowed():
+            self._counts["overflow"] += overflowed
+        levels, mhz_of = self._window.close()
+        for bssid in [b for b, mhz in mhz_of.items() if self._tune and mhz not in channels_mhz]:
+            del levels[bssid], mhz_of[bssid]  # a straggler from the scan before
+        return levels, mhz_of
+
+    async def _dwell(self, seconds: float) -> None:
+        """Waking for each frame would cost more than reading it, so let them queue while there is room."""
+        deadline = boottime() + seconds
+        while (left_s := deadline - boottime()) > 0:
+            await asyncio.sleep(min(left_s, self._sniffer.room_frames / PEAK_FRAMES_PER_S))
+            await self._drain(self._window.add)
+
+    async def _drain(self, add: Callable[[bytes], None]) -> None:
+        """It ends even if frames come faster than we read them."""
+        for _ in range(0, 4 * self._sniffer.room_frames, BATCH):
+            frames = self._sniffer.take(BATCH)
+            for frame in frames:
+                add(frame)
+            if len(frames) < BATCH:
+                return
+            await asyncio.sleep(0)
+
+
+def _sniff(name: str) -> "Sniffer":
+    from edged.radio.wifi.sniffer import Sniffer  # scapy is slow to load, and managed scans do without it
+
+    return Sniffer(name)
+
+
+def _tune(kernel: Nl80211, index: int, mhz: int) -> bool:
+    try:
+        kernel.tune(index, mhz)
+    except OSError as error:
+        if error.errno in _REFUSED:
+            return False
+        raise
+    return True
+
+
+@asynccontextmanager
+async def as_it_is(driver: Driver, name: str, counts: Counter[str]) -> AsyncIterator[Monitor]:
+    """For an interface that gives radiotap frames, but that nl80211 does not know."""
+    with closing(await driver.call(_sniff, name)) as sniffer:
+        yield Monitor(sniffer, counts)
+
+
+@asynccontextmanager
+async def monitoring(
+    driver: Driver, interface: Interface, channels_mhz: list[int], counts: Counter[str]
+) -> AsyncIterator[Monitor]:
+    kernel = await driver.call(Nl80211)
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(driver.call, _restore, kernel, interface, links.is_up(interface.name))
+        await driver.call(_set_type, kernel, interface, MONITOR, True)
+        sniffer = stack.enter_context(closing(await driver.call(_sniff, interface.name)))
+        # A radio that also serves a link, or that we have no right to tune, stays on its channel.
+        if await driver.call(any, (_tune(kernel, interface.index, mhz) for mhz in channels_mhz)):
+            yield Monitor(sniffer, counts, channels_mhz, partial(driver.call, _tune, kernel, interface.index))
+        else:
+            yield Monitor(sniffer, counts)
+
+
+def _set_type(kernel: Nl80211, interface: Interface, interface_type: int, up: bool) -> None:
+    if interface.type != MONITOR:  # one that was found in monitor mode stays in it
+        links.set_up(interface.name, False)
+        kernel.set_type(interface.index, interface_type)
+    links.set_up(interface.name, up)
+
+
+def _restore(kernel: Nl80211, found: Interface, was_up: bool) -> None:
+    with suppress(OSError):  # it may have been unplugged or blocked
+        if any((now.name, now.index) == (found.name, found.index) for now in kernel.interfaces()):
+            if found.type == MONITOR and found.mhz:
+                _tune(kernel, found.index, found.mhz)
+            _set_type(kernel, found, found.type, was_up)

@@ -1,0 +1,107 @@
+"""Raw frames, from an interface or a capture file.
+
+This is the only module that imports scapy, which is GPL-2.0-only. It never asks scapy to dissect a frame.
+"""
+
+import ctypes
+import logging
+import socket
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, BinaryIO, NamedTuple
+
+from scapy.arch.linux import L2ListenSocket
+from scapy.config import conf
+from scapy.error import Scapy_Exception
+from scapy.packet import Raw
+from scapy.utils import RawPcapNgReader, RawPcapReader
+
+from edged.errors import EdgedError
+from edged.radio.wifi.links import ARPHRD_RADIOTAP
+from edged.radio.wifi.window import BEACON, PROBE_RESPONSE
+
+MAX_FRAME_BYTES = 4096  # a management frame has at most 2,304, after its headers
+BUFFER_BYTES = 8 << 20  # the kernel takes only what is queued
+
+_CHARGED_BYTES = 2048  # of the buffer, for a typical frame with the kernel's record of it
+_SO_ATTACH_FILTER, _SO_RCVBUFFORCE = 26, 33
+_SOL_PACKET, _PACKET_STATISTICS = 263, 6
+
+# Classic BPF, as (operation, skip if true, skip if false, constant). Having it ready spares us libpcap.
+_BEACONS_ONLY = (
+    (0x30, 0, 0, 3),  # ldb [3]: the radiotap header's length is little-endian
+    (0x64, 0, 0, 8),  # lsh #8
+    (0x07, 0, 0, 0),  # tax
+    (0x30, 0, 0, 2),  # ldb [2]
+    (0x4C, 0, 0, 0),  # or x
+    (0x07, 0, 0, 0),  # tax
+    (0x50, 0, 0, 0),  # ldb [x]: the 802.11 frame's first byte
+    (0x15, 1, 0, BEACON),  # jeq
+    (0x15, 0, 1, PROBE_RESPONSE),  # jeq
+    (0x06, 0, 0, MAX_FRAME_BYTES),  # keep
+    (0x06, 0, 0, 0),  # drop
+)
+
+conf.manufdb.d.clear()  # 13 MiB of makers' names, which only serve to print packets
+conf.l2types.register_num2layer(ARPHRD_RADIOTAP, Raw)
+logging.getLogger("scapy.runtime").setLevel(logging.ERROR)  # a capture's cut last record is no news
+
+
+class Sniffer:
+    """The beacons and probe responses on a monitor interface. The kernel drops all other frames."""
+
+    def __init__(self, interface: str) -> None:
+        conf.ifaces.reload()
+        try:
+            self._listener = L2ListenSocket(iface=interface, promisc=False, nofilter=1)
+        except ValueError:
+            raise EdgedError(f"{interface} has gone. Plug it in again.") from None
+        self._socket = self._listener.ins
+        program = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *op) for op in _BEACONS_ONLY))
+        reference = struct.pack("HP", len(_BEACONS_ONLY), ctypes.addressof(program))
+        self._socket.setsockopt(socket.SOL_SOCKET, _SO_ATTACH_FILTER, reference)
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, BUFFER_BYTES)
+        with suppress(PermissionError):  # without CAP_NET_ADMIN, net.core.rmem_max caps the buffer
+            self._socket.setsockopt(socket.SOL_SOCKET, _SO_RCVBUFFORCE, BUFFER_BYTES)
+        self._socket.setblocking(False)
+        self.room_frames = self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF) // _CHARGED_BYTES
+
+    def take(self, most: int) -> list[bytes]:
+        """Frames that are waiting. scapy's `recv_raw` would spend four times as long, on timestamps."""
+        frames = []
+        with suppress(BlockingIOError):
+            for _ in range(most):
+                frames.append(self._socket.recv(MAX_FRAME_BYTES))
+        return frames
+
+    def overflowed(self) -> int:
+        """How many frames found the buffer full since the last call."""
+        _, dropped = struct.unpack("II", self._socket.getsockopt(_SOL_PACKET, _PACKET_STATISTICS, 8))
+        return int(dropped)
+
+    def close(self) -> None:
+        self._listener.close()
+
+
+class Record(NamedTuple):
+    t: float | None  # pcapng's simple blocks have no time
+    link_type: int
+    frame: bytes
+    whole: bool
+
+
+def read_records(file: BinaryIO) -> Iterator[Record]:
+    """The frames of a pcap or pcapng file, gzipped or not, up to the first record that is damaged."""
+    try:
+        reader: Any = RawPcapReader(file)  # type: ignore[arg-type]
+        for frame, about in reader:
+            if isinstance(reader, RawPcapNgReader):
+                ticks = None if about.tshigh is None else about.tshigh << 32 | about.tslow
+                t, link_type = ticks and ticks / about.tsresol, about.linktype
+            else:
+                t = about.sec + about.usec / (1e9 if reader.nano else 1e6)
+                link_type = reader.linktype & 0xFFFF  # the upper bits may give a checksum's length
+            yield Record(t, link_type, frame, len(frame) >= about.wirelen)
+    except (Scapy_Exception, EOFError, MemoryError):
+        raise EdgedError("It is not a pcap or pcapng capture. Make one with tcpdump -w FILE.") from None

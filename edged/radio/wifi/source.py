@@ -1,0 +1,100 @@
+"""A Wi-Fi adapter as a source of Scans."""
+
+import errno
+from collections import Counter
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager, closing
+from typing import Protocol
+
+from edged.errors import EdgedError
+from edged.radio.source import Details, Plan, Source, boottime
+from edged.radio.wifi import links
+from edged.radio.wifi.adapters import choose, list_adapters
+from edged.radio.wifi.driver import Driver
+from edged.radio.wifi.managed import Scanner
+from edged.radio.wifi.monitor import as_it_is, monitoring
+from edged.radio.wifi.nl80211 import Nl80211
+from edged.radio.wifi.schedule import Schedule, sweep_channels
+from edged.radio.wifi.settings import WifiSettings
+from edged.radio.wifi.window import Heard
+from edged.scan import Scan
+
+_FAULTS = {
+    errno.ERFKILL: "is blocked by rfkill. Run: sudo rfkill unblock wifi",
+    errno.ENETDOWN: "went down. Was it unplugged or blocked? Run: edged doctor",
+    errno.ENODEV: "has gone. Plug it in again.",
+    errno.EPERM: "needs the rights CAP_NET_RAW and CAP_NET_ADMIN. Use sudo, or the service.",
+}
+
+
+class _Receiver(Protocol):
+    channels_mhz: list[int]  # of a full sweep; none if it cannot be tuned
+
+    async def listen(self, channels_mhz: list[int]) -> Heard: ...
+
+
+def wifi_source(settings: WifiSettings) -> Source:
+    return _WifiSource(settings)
+
+
+class _WifiSource:
+    def __init__(self, settings: WifiSettings) -> None:
+        self.name = "wifi"
+        self._settings = settings
+        self._counts: Counter[str] = Counter()
+        self._interface = "The Wi-Fi adapter"
+        self.details = Details(counts=self._counts)
+
+    async def scans(self, plan: Plan) -> AsyncGenerator[Scan, None]:
+        try:
+            with closing(Driver()) as driver:
+                async with self._open(driver) as receiver:
+                    schedule = Schedule(receiver.channels_mhz, boottime())
+                    while True:
+                        if scan := await self._scan(receiver, schedule, plan):
+                            yield scan
+                            await plan.rest()
+        except OSError as error:
+            fault = _FAULTS.get(error.errno or 0, f"failed: {error.strerror}. Run: edged doctor")
+            raise EdgedError(f"{self._interface} {fault}") from error
+
+    async def _scan(self, receiver: _Receiver, schedule: Schedule, plan: Plan) -> Scan | None:
+        began = boottime()
+        channels_mhz = schedule.next(plan.focus_mhz, began)
+        levels, mhz = await receiver.listen(channels_mhz)
+        t = boottime()
+        if schedule.is_evidence(bool(levels), t):
+            coverage = schedule.coverage(channels_mhz)
+            return Scan(t, levels, mhz=mhz, source=self._interface, duration_s=t - began, coverage=coverage)
+        if schedule.is_silent(t):
+            hint = "Its frames carry no signal level" if self._counts["no_level"] else "It may have hung"
+            raise EdgedError(f"{self._interface} hears no access point. {hint}, or none is in range.")
+        return None
+
+    @asynccontextmanager
+    async def _open(self, driver: Driver) -> AsyncIterator[_Receiver]:
+        named = self._settings.interface
+        adapters = await driver.call(list_adapters)
+        if named in set(links.names()) - {a.name for a in adapters} and links.gives_radiotap(named):
+            self._interface = named
+            async with as_it_is(driver, named, self._counts) as receiver:
+                self.details.description = f"{named}, monitor mode, on its own channel"
+                yield receiver
+            return
+        adapter, monitor = choose(self._settings, adapters)
+        self._interface = adapter.name
+        channels_mhz = sweep_channels(adapter.channels_mhz, self._settings.bands)
+        if not channels_mhz:
+            raise EdgedError(f"{adapter.name} has no channel in those bands. Change bands under [wifi].")
+        if monitor:
+            async with monitoring(driver, adapter.interface, channels_mhz, self._counts) as receiver:
+                hops = f"{len(channels_mhz)} channels" if receiver.channels_mhz else "on its own channel"
+                self.details.description = f"{adapter.name}, monitor mode, {hops}"
+                yield receiver
+            return
+        reason = f" ({adapter.objection()})" if named and self._settings.mode == "auto" else ""
+        self.details.description = f"{adapter.name}, managed scans, {len(channels_mhz)} channels{reason}"
+        await driver.call(
+            links.set_up, adapter.name, True
+        )  # and it stays up: a link may come to depend on it
+        yield Scanner(driver, await driver.call(Nl80211), adapter.interface.index, channels_mhz, self._counts)
