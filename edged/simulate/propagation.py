@@ -69,8 +69,8 @@ class Propagation:
     def _field(self, *name: int) -> Floats:
         """Smooth noise of unit variance, by place and site. The same name gives the same field."""
         white = np.random.default_rng([self._seed, *name]).normal(size=(len(self._sites), len(_XS), len(_YS)))
-        field: Floats = self._blur(_XS) @ white @ self._blur(_YS).T
-        return field.reshape(len(self._sites), -1).T
+        field: Floats = (self._blur(_XS) @ white @ self._blur(_YS).T).reshape(len(self._sites), -1).T
+        return field
 
     def _blur(self, metres: Floats) -> Floats:
         kernel = np.exp(-2 * ((metres[:, None] - metres) / self.physics.shadowing_m) ** 2)

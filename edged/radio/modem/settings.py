@@ -13,7 +13,7 @@ class ModemSettings:
     profile_dir: str = "/etc/edged/firmware_profiles"  # users' own profiles, if it exists
     baud: int = 115_200
     bands: tuple[str, ...] = ()  # by default sweeps cover 900 and 1800 MHz, and no reading is left out
-    radio_off: bool = False  # may edged take the modem off the network, ending any data connection?
+    may_disconnect: bool = False  # may a survey take the modem off the network, or break a data connection?
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "bands", tuple(dict.fromkeys(self.bands)))

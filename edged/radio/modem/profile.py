@@ -1,0 +1,129 @@
+"""A profile: how one family of modems is asked what it hears, and how its replies read."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from string import Formatter
+
+from edged.errors import EdgedError, did_you_mean
+from edged.radio.modem.bands import BANDS, PAPER_BANDS, band_ranges, channels
+from edged.radio.modem.decoders import DECODERS
+from edged.radio.modem.rows import Row, fields
+from edged.scan import Ranges
+
+KINDS = ("quick", "sweep", "pushed")
+RANGE_CHANNELS = 64  # a step of a few seconds, which a person spends in one room
+SINGLE_CHANNELS = 16  # the same, at 300 ms a channel
+
+Heard = dict[str, dict[str, float]]  # dBm by radio and transmitter
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """The commands whose replies make one scan, and the GSM channels that they ask for, if not all."""
+
+    commands: tuple[str, ...]
+    ranges: Ranges | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """One way to ask. docs/modem-profiles.md explains each field."""
+
+    kind: str
+    commands: tuple[str, ...]
+    rows: tuple[Row, ...]
+    setup: tuple[str, ...] = ()
+    teardown: tuple[str, ...] = ()
+    timeout_s: float = 5.0
+    pause_s: float = 3.0
+    decoder: str = ""
+    band_codes: dict[str, int] = field(default_factory=dict)
+    needs_radio_off: bool = False
+    rxlev_0_dbm: int = -111  # the lower edge of each step in 3GPP TS 45.008
+
+    def __post_init__(self) -> None:
+        _check_choice("kind", self.kind, KINDS)
+        if self.decoder:
+            _check_choice("decoder", self.decoder, DECODERS)
+        for band in self.band_codes:
+            _check_choice("band", band, BANDS)
+        if not self.commands or not self.rows:
+            raise EdgedError("It needs at least one command and one row.")
+        for command in (*self.commands, *self.setup, *self.teardown):
+            if not re.fullmatch(r"(?i:AT)(?:[ -z|~]|\{\w+\}){0,200}", command, re.ASCII):
+                raise EdgedError(f"{command!r} is not an AT command. Write one line, such as 'AT+CENG?'.")
+        for name in self._blanks:
+            _check_choice("blank", name, ("first", "last", "arfcn", "band"))
+        if "band" in self._blanks and not self.band_codes:
+            raise EdgedError("{band} needs band_codes, such as { egsm900 = 0, dcs1800 = 1 }.")
+        if not (0 < self.timeout_s <= 600 and 0 <= self.pause_s <= 600 and -130 <= self.rxlev_0_dbm <= -100):
+            raise EdgedError("Keep timeout_s and pause_s within 600, and rxlev_0_dbm near -111.")
+
+    @property
+    def name(self) -> str:
+        return " and ".join(self.commands)
+
+    @property
+    def by_channel(self) -> bool:
+        return "arfcn" in self._blanks
+
+    @property
+    def _blanks(self) -> set[str]:
+        return {name for c in self.commands for _, name, _, _ in Formatter().parse(c) if name}
+
+    def steps(self, bands: Sequence[str]) -> Iterator[Step]:
+        """A whole survey: one step, or as many as the blanks in its commands ask for."""
+        if not self._blanks:
+            yield Step(self.commands)
+            return
+        for band in bands or PAPER_BANDS:
+            if "band" in self._blanks and band not in self.band_codes:
+                continue
+            code = self.band_codes.get(band)
+            if self._blanks == {"band"}:
+                yield Step(tuple(c.format(band=code) for c in self.commands), BANDS[band])
+                continue
+            for first, last in band_ranges([band], SINGLE_CHANNELS if self.by_channel else RANGE_CHANNELS):
+                each = channels(((first, last if self.by_channel else first),))
+                filled = (
+                    c.format(band=code, first=first, last=last, arfcn=n) for n in each for c in self.commands
+                )
+                yield Step(tuple(filled), ((first, last),))
+
+    def read(self, lines: Sequence[str]) -> Heard:
+        """Every row is tried on every line. A transmitter that is named twice keeps its stronger level."""
+        heard: Heard = {}
+        for line in DECODERS[self.decoder](lines) if self.decoder else lines:
+            line_fields = fields(line)
+            for row in self.rows:
+                for radio, transmitter, dbm in row.read(line_fields, self.rxlev_0_dbm):
+                    levels = heard.setdefault(radio, {})
+                    levels[transmitter] = max(dbm, levels.get(transmitter, dbm))
+        return heard
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    name: str
+    modems: str
+    identity: tuple[str, ...]
+    surveys: tuple[Survey, ...]  # of each kind, the richest first
+    backed_by: str = "its author"
+
+    def __post_init__(self) -> None:
+        if not self.surveys:
+            raise EdgedError("It needs at least one [[surveys]] table.")
+        if not all(word.strip() for word in self.identity):
+            raise EdgedError("An empty word in identity would match every modem. Remove it.")
+
+    def likeness(self, identity: str) -> int:
+        """How many of this profile's words the modem used of itself."""
+        return sum(word.casefold() in identity.casefold() for word in self.identity)
+
+
+def _check_choice(what: str, given: str, choices: Collection[str]) -> None:
+    if given not in choices:
+        raise EdgedError(
+            f"{given!r} is not a {what}.{did_you_mean(given, choices)} Use {', '.join(choices)}."
+        )

@@ -1,0 +1,137 @@
+"""A modem as a source of scans, and a look at one for `edged doctor`."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+
+from edged.errors import EdgedError
+from edged.radio.modem.bands import channels
+from edged.radio.modem.catalogue import chosen_profiles, likeliest
+from edged.radio.modem.rota import Outcome, Rota, Turn
+from edged.radio.modem.session import Session, open_session
+from edged.radio.modem.settings import ModemSettings
+from edged.radio.source import Details, Plan, Source, boottime
+from edged.scan import Ranges, Scan
+
+DEAF_S = 60.0  # a modem that has just started finds its first cell within this
+NAME = "modem"
+
+
+@dataclass(frozen=True, slots=True)
+class Examination:
+    identity: str
+    profile: str | None  # None if no profile knows this modem, and no survey heard a cell
+    surveys: tuple[str, ...]  # the one that heard a cell; empty if none did
+    sim: str  # ready, absent, locked or unknown
+    transmits: bool  # False only when it is known that it cannot join a network
+
+
+def modem_source(settings: ModemSettings) -> Source:
+    return _ModemSource(settings)
+
+
+async def examine(settings: ModemSettings) -> Examination:
+    """Identify the modem, and try its surveys until one hears a cell. That may take a sweep's time."""
+    profiles = await asyncio.to_thread(chosen_profiles, settings)
+    async with open_session(settings) as session:
+        sim, radio_level = await session.sim(), await session.radio_level()
+        profiles = likeliest(profiles, session.identity)
+        rota, began_t = Rota(profiles, settings.bands), boottime()
+        while not rota.working and (turn := rota.next(began_t)):
+            await _take(turn, rota, session)
+    known = [turn.profile for turn in rota.working] or [
+        profile for profile in profiles if settings.profile or profile.likeness(session.identity)
+    ]
+    return Examination(
+        identity=session.identity,
+        profile=known[0].name if known else None,
+        surveys=tuple(turn.survey.name for turn in rota.working),
+        sim=sim,
+        transmits=sim not in ("absent", "locked") and radio_level not in ("0", "4"),
+    )
+
+
+class _ModemSource:
+    def __init__(self, settings: ModemSettings) -> None:
+        self.name = NAME
+        self.details = Details(description=settings.port or "")
+        self._settings = settings
+
+    async def scans(self, plan: Plan) -> AsyncGenerator[Scan, None]:
+        profiles = await asyncio.to_thread(chosen_profiles, self._settings)
+        async with open_session(self._settings) as session:
+            rota = Rota(likeliest(profiles, session.identity), self._settings.bands)
+            heard_t = boottime()
+            while True:
+                if turn := rota.next(boottime()):
+                    scan = await _take(turn, rota, session)
+                    self._describe(rota, session)
+                    if scan:
+                        yield scan
+                        await plan.rest()
+                        heard_t = boottime()
+                    continue
+                if not rota.working:
+                    if not rota.accepted or boottime() - heard_t > DEAF_S:
+                        raise await _why_deaf(rota, session)
+                    yield Scan(boottime(), gsm={}, lte={}, source=NAME, coverage={"gsm": (), "lte": ()})
+                await asyncio.sleep(min(rota.next_t() - boottime(), DEAF_S / 2))
+
+    def _describe(self, rota: Rota, session: Session) -> None:
+        profile = [f"profile {turn.profile.name}" for turn in rota.working[:1]]
+        surveys = [turn.survey.name for turn in rota.working]
+        held = ["no sweeps while it carries data"] * session.held_for_data
+        parts = (self._settings.port, *profile, *surveys, *held)
+        self.details.description = ", ".join(filter(None, parts))
+        self.details.counts = {"restarts": session.port.boots} if session.port.boots else {}
+
+
+async def _take(turn: Turn, rota: Rota, session: Session) -> Scan | None:
+    step, began_t = turn.step, boottime()
+    outcome = await session.run(turn.survey, step)
+    t = boottime()
+    if not rota.report(turn, outcome, began_t, t):
+        if turn.retry_t > t:
+            await session.give_up(turn.survey)
+        return None
+    return Scan(
+        t,
+        gsm=outcome.heard.get("gsm", {} if step.ranges else None),
+        lte=outcome.heard.get("lte"),
+        source=NAME,
+        duration_s=round(t - began_t, 3),
+        coverage=_coverage(turn, step.ranges, outcome),
+    )
+
+
+def _coverage(turn: Turn, asked: Ranges | None, outcome: Outcome) -> dict[str, Ranges]:
+    """Where a channel's absence means that it was not heard.
+
+    A neighbour list beside a sweep says nothing of what it leaves out, and nor does a sweep cut short.
+    """
+    if turn.survey.kind != "sweep":
+        if not any(survey.kind == "sweep" for survey in turn.profile.surveys):
+            return {}
+    elif outcome.complete and not asked:
+        return {}
+    elif outcome.complete and asked and set(map(int, outcome.heard.get("gsm", ()))) <= set(channels(asked)):
+        return {"gsm": asked}
+    return {
+        radio: tuple((n, n) for n in sorted({int(key.partition("/")[0]) for key in levels}))
+        for radio, levels in outcome.heard.items()
+    }
+
+
+async def _why_deaf(rota: Rota, session: Session) -> EdgedError:
+    modem = f"The modem on {session.port.path} ({session.identity or 'it gave no name'})"
+    if await session.radio_level() in ("0", "4"):
+        return EdgedError(f"{modem} has its radio off. Send it AT+CFUN=1, or restart it.")
+    if rota.accepted:
+        return EdgedError(f"{modem} hears no cell. Check its antenna and bands, or restart it.")
+    sim = await session.sim()
+    advice = f"Its SIM is {sim}, and some firmware needs one. " if sim in ("absent", "locked") else ""
+    if session.held_for_data:
+        advice += "It carries data, so it is not swept unless may_disconnect = true. "
+    return EdgedError(
+        f"{modem} refuses every survey. {advice}`edged modem --help` shows how to add a profile."
+    )
