@@ -1,6 +1,7 @@
 """Scans from a table, with a column for each transmitter or a row for each reading."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -21,6 +22,7 @@ Record = dict[str, Any]
 Fields = dict[str, str]
 
 _NAMES = ("room", "session", "point", "device", "source")
+_PLACE = ("building", "floor", "space")
 _FALSE, _TRUE = ("", "false", "no", "n", "0"), ("true", "yes", "y", "x", "1")
 
 
@@ -34,10 +36,12 @@ def read_table(lines: Iterator[Line]) -> Iterator[Scan]:
         stamps = [stamp for row in sample if (stamp := _stamp(_fields(header, row)))]
         milliseconds = "t_ms" in header.fields and "t" not in header.fields
         clock = choose_clock(stamps, milliseconds=milliseconds) if _is_timed(header) else None
-    read = _scan_a_row if header.transmitters or "radios" in header.fields else _reading_a_row
-    scans = _checked(read(header, chain(sample, rows), clock))
-    if "radios" in header.fields:  # edged's own export, where no session means none
-        return scans
+    rows = chain(sample, rows)
+    if "radios" in header.fields:  # edged's own export, which is taken at its word
+        return _checked(_scan_a_row(header, rows, clock))
+    if "room" in header.fields:
+        rows = _one_spelling(rows, header.fields["room"])
+    scans = _checked((_scan_a_row if header.transmitters else _reading_a_row)(header, rows, clock))
     return with_sessions(scans, stationary=clock is None or "space" in header.fields)
 
 
@@ -54,6 +58,16 @@ def _checked(records: Iterable[tuple[int, Record]]) -> Iterator[Scan]:
         with _blamed_on(number):
             scan = Scan.from_json(record)
         yield scan
+
+
+def _one_spelling(rows: Iterable[Row], column: int) -> Iterator[Row]:
+    """A room typed as "kitchen", "Kitchen" and "kitchen." is one room, spelt as it first was."""
+    spellings: dict[str, str] = {}
+    for row in rows:
+        name = row.cells[column]
+        folded = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        row.cells[column] = spellings.setdefault(folded, name)
+        yield row
 
 
 def _scan_a_row(header: Header, rows: Iterable[Row], clock: Clock | None) -> Iterator[tuple[int, Record]]:
@@ -145,9 +159,8 @@ def _labels(fields: Fields) -> Record:
     labels: Record = {name: from_text_cell(fields.get(name, "")) for name in _NAMES}
     if "room" not in fields:
         # UJIIndoorLoc numbers spaces afresh on each floor, and gives 0 where it does not know.
-        space = fields.get("space", "0")
-        parts = ("b", fields.get("building")), ("f", fields.get("floor")), ("s", space != "0" and space)
-        labels["room"] = "-".join(letter + number for letter, number in parts if number)
+        parts = (name[0] + fields[name].removesuffix(".0") for name in _PLACE if fields.get(name))
+        labels["room"] = "-".join(part for part in parts if part != "s0")
     if (border := fields.get("border", "").lower()) not in _FALSE + _TRUE:
         raise EdgedError(f"The border must be true or false, not {fields['border']!r:.40}.")
     return labels | {"border": border in _TRUE}

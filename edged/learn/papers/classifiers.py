@@ -1,0 +1,60 @@
+"""The Wi-Fi paper's fifteen classifiers, which it ran in Weka, as scikit-learn estimators."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.tree import DecisionTreeClassifier
+
+from edged.learn.papers.model_tree import ModelTree
+from edged.learn.papers.pairwise import PairwiseSVM
+
+
+@dataclass(frozen=True)
+class Classifier:
+    weka: str  # its name in Weka
+    same_algorithm: bool  # if not, it is scikit-learn's nearest counterpart
+    make: Callable[[], BaseEstimator]
+
+
+_tree = partial(DecisionTreeClassifier, criterion="entropy", random_state=0)
+_logistic = partial(LogisticRegression, C=10, max_iter=200, tol=1e-3)
+# A transmitter that a room never hears has no variance there; Weka too gives it a floor.
+_bayes = partial(GaussianNB, var_smoothing=1e-3)
+
+CLASSIFIERS = {
+    "adtree": Classifier(
+        "ADTree", False, lambda: OneVsRestClassifier(AdaBoostClassifier(n_estimators=10, random_state=0))
+    ),
+    "bftree": Classifier(
+        "BFTree",
+        False,
+        lambda: _tree(criterion="gini", max_leaf_nodes=256, min_samples_leaf=2, ccp_alpha=1e-3),
+    ),
+    "decisionstump": Classifier("DecisionStump", True, lambda: _tree(max_depth=1)),
+    "ft": Classifier("FT", False, lambda: ModelTree(_logistic(), oblique=True)),
+    "j48": Classifier("J48", False, lambda: _tree(min_samples_leaf=2, ccp_alpha=2e-3)),
+    "j48graft": Classifier("J48graft", False, lambda: _tree(min_samples_leaf=2)),
+    "ladtree": Classifier(
+        "LADTree",
+        False,
+        lambda: GradientBoostingClassifier(n_estimators=10, max_depth=1, learning_rate=0.3, random_state=0),
+    ),
+    "lmt": Classifier("LMT", False, lambda: ModelTree(_logistic())),
+    "nbtree": Classifier("NBTree", False, lambda: ModelTree(_bayes())),
+    "randomforest": Classifier("RandomForest", True, lambda: RandomForestClassifier(random_state=0)),
+    "randomtree": Classifier("RandomTree", True, lambda: _tree(max_features="log2")),
+    "reptree": Classifier("REPTree", False, lambda: _tree(min_samples_leaf=2, ccp_alpha=6e-3)),
+    "svm": Classifier("SMO", False, lambda: PairwiseSVM("coupled")),
+    "svm-votes": Classifier("SMO", False, lambda: PairwiseSVM("votes")),
+    "knn": Classifier("IBk", True, lambda: make_pipeline(MinMaxScaler(), KNeighborsClassifier(1))),
+    "naivebayes": Classifier("NaiveBayes", True, _bayes),
+}
