@@ -32,13 +32,13 @@ def read_table(lines: Iterator[Line]) -> Iterator[Scan]:
         return iter(())
     with _blamed_on(top.number):
         header = read_header(top.cells, [row.cells for row in sample])
+    rows = chain(sample, rows)
+    if "radios" in header.fields:  # edged's own export, which is taken at its word
+        return _checked(_scan_a_row(header, rows, choose_clock([])))
     with _blamed_on(sample[0].number):
         stamps = [stamp for row in sample if (stamp := _stamp(_fields(header, row)))]
         milliseconds = "t_ms" in header.fields and "t" not in header.fields
         clock = choose_clock(stamps, milliseconds=milliseconds) if _is_timed(header) else None
-    rows = chain(sample, rows)
-    if "radios" in header.fields:  # edged's own export, which is taken at its word
-        return _checked(_scan_a_row(header, rows, clock))
     if "room" in header.fields:
         rows = _one_spelling(rows, header.fields["room"])
     scans = _checked((_scan_a_row if header.transmitters else _reading_a_row)(header, rows, clock))

@@ -12,7 +12,7 @@ from edged.errors import EdgedError
 
 Clock = Callable[[str], float]
 
-_NUMBER = re.compile(r"[-+]?\d{1,20}(?:[.,]\d+)?(?:e[-+]?\d{1,2})?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?\d{1,20}(?:[.,]\d+)?(?:e\+?\d{1,2}|e-\d{1,3})?", re.IGNORECASE)
 _DATES = ("%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%Y", "%d.%m.%y", "%d-%m-%Y",
           "%m-%d-%Y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%d %B %Y", "%B %d, %Y")  # fmt: skip
 _TIMES = ("%H:%M:%S", "%H:%M:%S.%f", "%H:%M", "%I:%M:%S %p", "%I:%M %p")

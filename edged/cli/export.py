@@ -1,0 +1,61 @@
+"""`edged export`"""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import click
+
+from edged.cli.options import socket_option
+from edged.client import Client
+from edged.errors import EdgedError
+from edged.store.formats import anonymised, read_scans, write_csv, write_json_lines
+
+WRITERS = {"jsonl": write_json_lines, "csv": write_csv}
+
+
+@click.command("export")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False),
+    default="-",
+    help="The file to write.  [default: stdout]",
+)
+@click.option(
+    "--format", "form", type=click.Choice(list(WRITERS)), help="[default: csv for a .csv file, else jsonl]"
+)
+@click.option(
+    "--anonymise",
+    "--anonymize",
+    is_flag=True,
+    help="Number the access points, rooms, sessions, points and devices, and count time from 0.",
+)
+@click.option(
+    "--from",
+    "files",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="Convert this file instead, with no daemon. May be repeated.",
+)
+@socket_option
+def command(
+    output: str, form: str | None, anonymise: bool, files: tuple[Path, ...], socket: str | None
+) -> None:
+    """Write the surveys as JSON Lines or CSV, which `edged import` reads back.
+
+    \b
+    Example:
+      edged export -o surveys.jsonl
+      edged export --anonymise -o to-share.csv
+    """
+    write = WRITERS[form or ("csv" if output.lower().endswith(".csv") else "jsonl")]
+    scans = read_scans(files) if files else Client(socket).surveys()
+    # An earlier export stays whole until every scan has arrived.
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as finished:
+        if not (count := write(anonymised(scans) if anonymise else scans, finished)):
+            raise EdgedError("There are no surveys to export. Record one with `edged survey ROOM`.")
+        finished.seek(0)
+        with click.open_file(output, "wb") as file:
+            shutil.copyfileobj(finished.buffer, file)
+    click.echo(f"Exported {count:,} scans.", err=True)
