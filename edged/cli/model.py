@@ -1,0 +1,121 @@
+"""`edged model`: the daemon's models."""
+
+import json
+from pathlib import Path
+from typing import IO
+
+import click
+
+from edged.cli.options import json_option, socket_option
+from edged.cli.terminal import echo_table, local_time, printable
+from edged.client import Client, Reply
+from edged.locate.model import MAX_BYTES, Model
+
+
+@click.group("model")
+def command() -> None:
+    """List, inspect, copy and roll back models.
+
+    \b
+    Example, which copies the model to another scanner:
+      edged model export - | ssh cart2 edged model install -
+    """
+
+
+@command.command("list")
+@socket_option
+@json_option
+def list_(socket: str | None, as_json: bool) -> None:
+    """List the stored models. The last ten are kept.
+
+    \b
+    Example:
+      edged model list
+    """
+    models = Client(socket).call("Ask.Models")["models"]
+    if as_json:
+        click.echo(json.dumps({"models": models}))
+    elif not models:
+        click.echo("No model is stored. `edged train` makes one from the surveys.", err=True)
+    else:
+        echo_table(("ID", "INSTALLED", "ROOMS", "SIZE", "CHECKSUM", ""), map(_row, models))
+
+
+def _row(model: Reply) -> tuple[object, ...]:
+    size, mark = f"{model['bytes'] / 1024:.0f} KiB", "active" * model["active"]
+    return model["id"], local_time(model["installed"]), model["rooms"], size, model["checksum"][:12], mark
+
+
+@command.command()
+@click.argument("which", metavar="[ID|FILE]", required=False, type=click.Path(readable=False))
+@socket_option
+@json_option
+def show(which: str | None, socket: str | None, as_json: bool) -> None:
+    """Describe the active model, a stored one, or a file.
+
+    \b
+    Example:
+      edged model show home.tflite
+    """
+    if which is None or which.isdecimal():
+        model = Model.from_bytes(Client(socket).model_data(int(which) if which else None))
+    else:
+        model = Model.load(Path(which))
+    click.echo(json.dumps(model.metadata) if as_json else "\n".join(map(printable, model.summary())))
+
+
+@command.command()
+@click.argument("file", type=click.File("wb", atomic=True, lazy=True))
+@click.option("--id", type=int, help="A stored model.  [default: the active one]")
+@socket_option
+def export(file: IO[bytes], id: int | None, socket: str | None) -> None:
+    """Write a model to FILE, or with - to stdout.
+
+    \b
+    Example:
+      edged model export home.tflite
+    """
+    data = Client(socket).model_data(id)  # first, so that a failure leaves FILE as it was
+    file.write(data)
+
+
+@command.command()
+@click.argument("file", type=click.File("rb"))
+@socket_option
+def install(file: IO[bytes], socket: str | None) -> None:
+    """Check the model in FILE, or with - on stdin, and put it to work.
+
+    \b
+    Example:
+      edged model install home.tflite
+    """
+    _confirm(Client(socket).install_model(file.read(MAX_BYTES + 1)))
+
+
+@command.command()
+@click.argument("id", type=int)
+@socket_option
+def activate(id: int, socket: str | None) -> None:
+    """Put a stored model to work.
+
+    \b
+    Example:
+      edged model activate 3
+    """
+    _confirm(Client(socket).call("Change.ActivateModel", id=id))
+
+
+@command.command()
+@socket_option
+def rollback(socket: str | None) -> None:
+    """Go back to the model that was installed before the active one.
+
+    \b
+    Example:
+      edged model rollback
+    """
+    _confirm(Client(socket).call("Change.ActivateModel"))
+
+
+def _confirm(model: Reply) -> None:
+    click.echo(f"Model {model['id']} is at work, with {len(model['rooms'])} rooms.")

@@ -1,0 +1,44 @@
+"""`edged survey`: recording rooms, and looking after the recordings."""
+
+import click
+
+from edged.cli.survey import edit, listing, offset, record
+
+
+class _RoomOrCommand(click.Group):
+    """Reads `edged survey kitchen` as `edged survey record kitchen`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*self.commands, *ctx.help_option_names):
+            args = ["record", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(
+    "survey",
+    cls=_RoomOrCommand,
+    subcommand_metavar="ROOM | COMMAND [ARGS]...",
+    commands=[
+        record.record,
+        record.tour,
+        record.stop,
+        listing.list_,
+        listing.layout,
+        edit.trim,
+        edit.relabel,
+        edit.drop,
+        edit.restore,
+        offset.offset,
+    ],
+)
+def command() -> None:
+    """Record rooms, and list or edit the recordings.
+
+    `edged survey ROOM` is short for `edged survey record ROOM`.
+
+    \b
+    Examples:
+      edged survey kitchen --seconds 90
+      edged survey tour kitchen hall bedroom
+      edged survey list
+    """

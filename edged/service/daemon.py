@@ -1,0 +1,153 @@
+"""The daemon's parts, and the path of one scan through them."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from edged.config import Config
+from edged.errors import EdgedError
+from edged.estimate import Estimate
+from edged.locate.model import Model
+from edged.radio.merge import Radios
+from edged.radio.source import Source
+from edged.scan import Scan
+from edged.service.broadcast import Broadcast
+from edged.service.clock import Clock
+from edged.service.historian import Historian
+from edged.service.journal import Announcer
+from edged.service.models import Models
+from edged.service.offset import checked, shifted
+from edged.service.surveys import Surveys
+from edged.service.tracking import Tracking
+from edged.store.database import Store, save_setting, setting
+
+TICK_S = 0.5
+HEALTH_SAVE_S = 3600.0
+
+log = logging.getLogger(__name__)
+
+
+class Daemon:
+    def __init__(
+        self,
+        config: Config,
+        store: Store,
+        sources: Iterable[Source],
+        clock: Clock,
+        scan_time: Callable[[], float] | None = None,
+    ) -> None:
+        self.config, self.store, self.clock = config, store, clock
+        self.started_s = clock.now()
+        self.radios = Radios(sources)
+        self.tracking = Tracking(clock, scan_time or clock.now)
+        self.models = Models(store, self.tracking)
+        self.surveys = Surveys(store, clock)
+        self.historian = Historian(store, clock, config.history.keep_days)
+        self.scans: Broadcast[Scan] = Broadcast()
+        self.estimates: Broadcast[Estimate] = Broadcast()
+        self.offsets_db: dict[str, float] = {}  # added to this scanner's levels, by radio
+        self.problems: dict[str, str] = {}  # by the part that has one
+        self._announcer = Announcer(config.log.estimates)
+        self._published: Estimate | None = None
+        self._rested_s = 0.0  # the longest rest allowed since the last scan
+        self._health_saved_s = clock.now()
+
+    async def load(self, model: Model | None) -> None:
+        try:
+            await self.historian.load()
+            self.offsets_db = await self.store.read(setting, "offsets_db") or {}
+            await self.surveys.refresh()
+        except EdgedError as error:  # a damaged store may still give a model, so go on
+            self.problems["store"] = str(error)
+            log.error("%s", error)
+        if model:
+            await self.models.load(model)
+        else:
+            with suppress(EdgedError):
+                await self.models.load(None)
+        self.plan()
+
+    async def run(self) -> None:
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self.radios.run(self.take))
+                tasks.create_task(self.surveys.tidy())
+                tasks.create_task(self._keep_saving())
+                while True:
+                    await asyncio.sleep(TICK_S)
+                    self.tick()
+        finally:
+            await self.surveys.stop()
+            await self.models.save_health()
+            with suppress(EdgedError):
+                await self.historian.save()
+
+    async def _keep_saving(self) -> None:
+        while True:
+            await self.save_if_due()
+            await asyncio.sleep(TICK_S)
+
+    async def save_if_due(self) -> None:
+        await self.historian.save_if_due()
+        if self.clock.now() - self._health_saved_s >= HEALTH_SAVE_S:
+            self._health_saved_s = self.clock.now()
+            await self.models.save_health()
+
+    def take(self, scan: Scan) -> None:
+        """All that happens to a scan. Nothing here waits, for the disk or for a client."""
+        heard_s = self.clock.now() - (self.tracking.scan_time() - scan.t)
+        if self.scans:
+            self.scans.publish(replace(scan, t=self.clock.wall(heard_s)))
+        scan = shifted(scan, self.offsets_db)
+        if recording := self.surveys.recording:
+            recording.take(replace(scan, t=heard_s))
+        self._rested_s = 0.0
+        try:
+            self._publish(self.tracking.update(scan))
+        except Exception as error:  # stay up, so that a model can still be rolled back
+            if "tracker" not in self.problems:
+                log.exception("The tracker failed.")
+            self.problems["tracker"] = f"The tracker fails with {error!r}. Try `edged model rollback`."
+        else:
+            self.problems.pop("tracker", None)
+
+    def where(self) -> Estimate:
+        return self.tracking.current(not self.radios.all_failing, self._rested_s)
+
+    def tick(self) -> None:
+        """Notice what changes with no scan: an answer goes stale, a radio fails, a model is swapped."""
+        estimate, last = self.where(), self._published
+        if last and (estimate.state, estimate.room) != (last.state, last.room):
+            self._publish(estimate)
+        else:
+            self.historian.observe(estimate)
+            self.plan()
+
+    def _publish(self, estimate: Estimate) -> None:
+        self._published = estimate
+        self.estimates.publish(estimate)
+        self.historian.observe(estimate)
+        self._announcer.announce(estimate, private=self.historian.paused)
+        self.plan()
+
+    def plan(self) -> None:
+        """Tell the radios where to listen and whether to rest. A survey needs every channel, all the time."""
+        plan, power, locator = self.radios.plan, self.config.power, self.tracking.locator
+        if locator is None or self.surveys.recording or self.scans:
+            plan.focus_mhz, plan.rest_s = frozenset(), 0.0
+            return
+        located = self._published is not None and self._published.state == "located"
+        steady = located and self.clock.now() - self.tracking.changed_at_s >= power.steady_s
+        plan.focus_mhz, plan.rest_s = locator.wifi_mhz, power.rest_s if steady else 0.0
+        self._rested_s = max(self._rested_s, plan.rest_s)
+
+    def stalled(self) -> bool:
+        """Scans no longer become estimates, in a way that waiting will not mend. A dead radio is not that."""
+        return "tracker" in self.problems or any(radio.stuck for radio in self.radios.each)
+
+    async def set_offsets(self, offsets_db: dict[str, float]) -> None:
+        merged = checked(self.offsets_db | offsets_db)
+        await self.store.write(save_setting, "offsets_db", merged)
+        self.offsets_db = merged

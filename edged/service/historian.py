@@ -1,0 +1,103 @@
+"""Turns estimates into stays, and saves them with as few writes as an SD card would like."""
+
+import asyncio
+import math
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from edged.errors import EdgedError
+from edged.estimate import Estimate
+from edged.service.clock import Clock
+from edged.store import history
+from edged.store.database import Store, save_setting, setting
+from edged.store.history import Span, Stay
+
+GAP_S = 10.0  # the daemon looks every second, so a longer silence was a suspend, which is in no room
+EXTEND_S = 60.0  # a new stay is saved at once, and one that only grows longer this often
+PRUNE_S = 3600.0
+MAX_UNSAVED = 10_000  # stays kept in memory while the disk takes none
+PAGE_STAYS = 2000
+
+
+class Historian:
+    def __init__(self, store: Store, clock: Clock, keep_days: float) -> None:
+        self.paused = False
+        self._store, self._clock, self._keep_s = store, clock, keep_days * 86_400
+        self._unsaved: deque[Stay] = deque(maxlen=MAX_UNSAVED)  # by CLOCK_BOOTTIME; the last may be growing
+        self._growing = False
+        self._saved_boot = clock.boot()
+        self._save_at_s = self._prune_at_s = -math.inf
+        self._saving = asyncio.Lock()
+
+    async def load(self) -> None:
+        self.paused = bool(await self._store.read(setting, "history_paused"))
+
+    def observe(self, estimate: Estimate) -> None:
+        if self.paused:
+            return
+        now_s = self._clock.now()
+        place = ("located" if estimate.room else estimate.state, estimate.room)
+        if self._growing and now_s - self._unsaved[-1].end <= GAP_S:
+            last = self._unsaved[-1] = self._unsaved[-1]._replace(end=now_s)
+            if (last.state, last.room) == place:
+                return
+        self._unsaved.append(Stay(now_s, now_s, *place))
+        self._growing = True
+        if not self._store.problem:  # a failing disk is tried again only at the slow pace
+            self._save_at_s = now_s
+
+    async def save_if_due(self) -> None:
+        now_s = self._clock.now()
+        with suppress(EdgedError):  # the store has said so, and the stays wait in memory
+            if now_s >= self._save_at_s or self._clock.boot() != self._saved_boot:
+                await self.save()
+            if now_s >= self._prune_at_s:
+                self._prune_at_s = now_s + PRUNE_S
+                await self._store.write(history.prune, self._keep_s)
+
+    async def save(self) -> None:
+        async with self._saving:
+            self._save_at_s, self._saved_boot = self._clock.now() + EXTEND_S, self._clock.boot()
+            stays = list(self._unsaved)
+            await self._store.write(history.save, self._saved_boot, stays)
+            saved = set(stays)
+            while len(self._unsaved) > self._growing and self._unsaved[0] in saved:
+                self._unsaved.popleft()
+
+    async def pause(self, paused: bool) -> None:
+        """It takes effect at once, even if it cannot be saved for the next start."""
+        self.paused = paused
+        self._growing &= not paused
+        await self._store.write(save_setting, "history_paused", paused)
+
+    async def erase(self, since: float, until: float) -> int:
+        """Erase each stay that touches the span, whole."""
+        async with self._saving:
+            span, touching = self._split(since, until)
+            erased = await self._store.write(history.erase, span._replace(boot_id=""))
+            epoch = self._clock.boot().epoch
+            kept = [s for s in self._unsaved if s.start + epoch > until or s.end + epoch < since]
+            self._growing &= bool(kept) and kept[-1] == self._unsaved[-1]
+            self._unsaved = deque(kept, MAX_UNSAVED)
+            return max(erased, len(touching))
+
+    async def stays(self, since: float, until: float) -> AsyncIterator[list[Stay]]:
+        span, unsaved = self._split(since, until)
+        async for page in self._store.pages(PAGE_STAYS, lambda db: history.stays(db, span)):
+            yield page if len(page) == PAGE_STAYS else page + unsaved
+
+    async def totals(self, since: float, until: float) -> list[tuple[tuple[str, str | None], float]]:
+        span, unsaved = self._split(since, until)
+        seconds = await self._store.read(history.totals, span)
+        for stay in unsaved:
+            place = stay.state, stay.room
+            seconds[place] = seconds.get(place, 0.0) + min(stay.end, until) - max(stay.start, since)
+        return sorted(seconds.items(), key=lambda total: -total[1])
+
+    def _split(self, since: float, until: float) -> tuple[Span, list[Stay]]:
+        """What to ask the disk for, and what memory adds to it. So asking never causes a write."""
+        boot_id, epoch = self._clock.boot()
+        unsaved = (s._replace(start=s.start + epoch, end=s.end + epoch) for s in self._unsaved)
+        span = Span(since, until, boot_id, self._unsaved[0].start if self._unsaved else math.inf)
+        return span, [stay for stay in unsaved if stay.start <= until and stay.end >= since]

@@ -1,0 +1,103 @@
+"""Which model is at work. Another takes its place only once it has been checked, tried and saved."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from edged.errors import EdgedError
+from edged.locate.locator import Locator
+from edged.locate.model import Model
+from edged.service.tracking import Tracking
+from edged.store import models
+from edged.store.database import Store, save_setting, setting
+
+log = logging.getLogger(__name__)
+
+
+class Active(NamedTuple):
+    locator: Locator
+    id: int | None = None  # None for a file given to `edged run --model`
+    surveys: str | None = None  # their digest when it was installed
+
+
+class Models:
+    def __init__(self, store: Store, tracking: Tracking) -> None:
+        self.active: Active | None = None
+        self.problem: str | None = None
+        self._store, self._tracking = store, tracking
+        self._changing = asyncio.Lock()
+
+    async def load(self, given: Model | None) -> None:
+        """Start with the given model, else with the stored one that was last at work and still loads."""
+        if given:
+            self._switch(Active(await self._prepare(given.data)))
+            return
+        for row in await self._store.read(models.listing):
+            try:
+                stored = await self._store.read(models.get, row["id"])
+                self._switch(Active(await self._prepare(stored.data), stored.id, stored.surveys))
+                return
+            except EdgedError as error:
+                self.problem = f"Model {row['id']} was passed over: {error}"
+                log.error("%s", self.problem)
+
+    async def install(self, data: bytes, surveys: str) -> Active:
+        async with self._changing:
+            locator = await self._prepare(data)
+            checksum, rooms = locator.model.checksum, len(locator.model.rooms)
+            id = await self._store.write(models.add, data, checksum, rooms, surveys, time.time())
+            self.problem = None
+            return self._switch(Active(locator, id, surveys))
+
+    async def activate(self, id: int | None) -> Active:
+        """Put a stored model to work; with no id, the one installed before the present one."""
+        async with self._changing:
+            stored = await self._store.read(models.get, await self._previous() if id is None else id)
+            locator = await self._prepare(stored.data)
+            await self._store.write(models.activate, stored.id)
+            self.problem = None
+            return self._switch(Active(locator, stored.id, stored.surveys))
+
+    async def save_health(self) -> None:
+        if self.active:
+            locator = self.active.locator
+            with suppress(EdgedError):  # the store has said so
+                await self._store.write(
+                    save_setting, "health", {locator.model.checksum: locator.health.state()}
+                )
+
+    async def _previous(self) -> int:
+        present = self.active and self.active.id
+        earlier = [
+            row["id"] for row in await self._store.read(models.listing) if not present or row["id"] < present
+        ]
+        if not earlier:
+            raise EdgedError("There is no earlier model to go back to. `edged model list` shows them all.")
+        return int(max(earlier))
+
+    async def _prepare(self, data: bytes) -> Locator:
+        locator = await asyncio.to_thread(lambda: Locator(Model.from_bytes(data)))
+        try:
+            self._tracking.warm(locator)
+        except Exception as error:
+            raise EdgedError(
+                f"The model fails on this scanner's scans: {error!r}. Train it again."
+            ) from error
+        with suppress(EdgedError):
+            health = await self._store.read(setting, "health") or {}
+            if locator.model.checksum in health:
+                locator.health.restore(health[locator.model.checksum])
+        return locator
+
+    def _switch(self, active: Active) -> Active:
+        self.active, self._tracking.locator = active, active.locator
+        model = active.locator.model
+        log.info(
+            "Locating among %d rooms with model %.12s.",
+            len(model.rooms),
+            model.checksum,
+            extra={"MODEL": model.checksum},
+        )
+        return active

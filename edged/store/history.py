@@ -1,0 +1,81 @@
+"""Where the scanner has been: one row for each stay."""
+
+from collections.abc import Iterable, Iterator
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from edged.store.boots import Boot, note_boot
+
+MAX_STAYS = 500_000  # about 20 MB; a busy day has a few hundred
+
+
+class Stay(NamedTuple):
+    start: float
+    end: float
+    state: str
+    room: str | None
+
+
+class Span(NamedTuple):
+    """A stretch of wall time to look at, less this boot's stays from `unsaved_s` on."""
+
+    since: float
+    until: float
+    boot_id: str = ""
+    unsaved_s: float = 0.0
+
+
+# The subquery finds the stay that was under way at :since, so that only the span's own rows are read.
+_WITHIN_SPAN = """
+    FROM boots CROSS JOIN stays ON boot = id
+    WHERE start_s <= :until - epoch AND end_s >= :since - epoch
+      AND start_s >= (SELECT coalesce(max(start_s), 0) FROM stays
+                      WHERE boot = id AND start_s <= :since - epoch)
+      AND NOT (boot_id = :boot_id AND start_s >= :unsaved_s)
+"""
+
+
+def save(db: Connection, boot: Boot, stays: Iterable[Stay]) -> None:
+    """Add stays, timed by CLOCK_BOOTTIME, or move the end of one that is there."""
+    row = note_boot(db, boot)
+    db.executemany("REPLACE INTO stays VALUES (?, ?, ?, ?, ?)", ((row, *stay) for stay in stays))
+
+
+def stays(db: Connection, span: Span) -> Iterator[Stay]:
+    """Each stay that touches the span, whole, in wall time and in the order in which they happened."""
+    query = f"SELECT start_s + epoch, end_s + epoch, state, room {_WITHIN_SPAN} ORDER BY id, start_s"
+    return map(Stay._make, db.execute(query, span._asdict()))
+
+
+def totals(db: Connection, span: Span) -> dict[tuple[str, str | None], float]:
+    """Seconds within the span, by state and room."""
+    seconds = "min(end_s + epoch, :until) - max(start_s + epoch, :since)"
+    rows = db.execute(
+        f"SELECT state, room, sum({seconds}) {_WITHIN_SPAN} GROUP BY room, state", span._asdict()
+    )
+    return {(state, room): total_s for state, room, total_s in rows}
+
+
+def erase(db: Connection, span: Span) -> int:
+    query = f"DELETE FROM stays WHERE (boot, start_s) IN (SELECT boot, start_s {_WITHIN_SPAN})"
+    return db.execute(query, span._asdict()).rowcount
+
+
+def prune(db: Connection, keep_s: float) -> None:
+    """Keep the last `keep_s` of running time. By wall time, one wrong date could erase everything."""
+    ends = """SELECT id, (SELECT end_s FROM stays WHERE boot = id ORDER BY start_s DESC)
+              FROM boots ORDER BY id DESC"""
+    for boot, ran_s in db.execute(ends).fetchall():
+        keep_s -= ran_s or 0.0
+        if keep_s < 0:
+            db.execute("DELETE FROM stays WHERE boot < ?", (boot,))
+            db.execute(
+                "DELETE FROM stays WHERE boot = :boot AND start_s < :s AND end_s < :s",
+                {"boot": boot, "s": -keep_s},
+            )
+            break
+    db.execute(
+        """DELETE FROM stays WHERE (boot, start_s) <=
+           (SELECT boot, start_s FROM stays ORDER BY boot DESC, start_s DESC LIMIT 1 OFFSET ?)""",
+        (MAX_STAYS,),
+    )
