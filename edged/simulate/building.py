@@ -192,7 +192,8 @@ def _around(rng: np.random.Generator, count: int, nearest_m: float, farthest_m: 
     """Sites on all sides of the building."""
     bearings = (np.arange(count) + rng.random(count)) * math.tau / count
     metres = rng.uniform(nearest_m, farthest_m, (count, 1))
-    return np.add(_CENTRE, metres * np.stack([np.cos(bearings), np.sin(bearings)], axis=-1))
+    sites: Floats = _CENTRE + metres * np.stack([np.cos(bearings), np.sin(bearings)], axis=-1)
+    return sites
 
 
 def _install_wifi(rng: np.random.Generator) -> tuple[list[AccessPoint], Propagation]:

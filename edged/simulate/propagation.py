@@ -64,7 +64,8 @@ class Propagation:
         period, days_in = divmod(day, _SLOW_DRIFT_DAYS)
         turn = days_in / _SLOW_DRIFT_DAYS * math.pi / 2
         slow = math.cos(turn) * self._field(1, period) + math.sin(turn) * self._field(1, period + 1)
-        return self._gain_db + self.physics.drift_db * (0.8 * slow + 0.6 * self._field(2, day))
+        gain_db: Floats = self._gain_db + self.physics.drift_db * (0.8 * slow + 0.6 * self._field(2, day))
+        return gain_db
 
     def _field(self, *name: int) -> Floats:
         """Smooth noise of unit variance, by place and site. The same name gives the same field."""

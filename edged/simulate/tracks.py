@@ -53,8 +53,8 @@ def walk(seconds: float, stay_s: float, rng: np.random.Generator) -> Track:
     path = _Path(_somewhere_in(room, rng))
     while path.now_s < seconds:
         for goal in rng.permutation(list(ROOMS)).tolist():
-            for door in _doors_between(room, goal):
-                path.go(door, WALKING_M_PER_S)
+            for point in _way_between(room, goal):
+                path.go(point, WALKING_M_PER_S)
             room, leave_s = goal, path.now_s + stay_s * rng.uniform(0.5, 1.5)
             while path.now_s < leave_s:
                 path.go(_somewhere_in(room, rng), WALKING_M_PER_S)
@@ -87,8 +87,13 @@ def _somewhere_in(room: str, rng: np.random.Generator) -> Point:
     return rng.uniform(box.west, box.east), rng.uniform(box.south, box.north)
 
 
-def _doors_between(a: str, b: str) -> list[Point]:
+def _way_between(a: str, b: str) -> list[Point]:
+    """A point on each side of each door. Every room has a door to the hall."""
     if a == b:
         return []
     door = DOORS.get((a, b)) or DOORS.get((b, a))
-    return [door] if door else _doors_between(a, "hall") + _doors_between("hall", b)
+    if door is None:
+        return _way_between(a, "hall") + _way_between("hall", b)
+    x, y = door
+    boxes = (ROOMS[room].inset(_FROM_WALLS_M) for room in (a, b))
+    return [(min(max(x, box.west), box.east), min(max(y, box.south), box.north)) for box in boxes]

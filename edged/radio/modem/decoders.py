@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-_TELIT_RECORD = re.compile(r"(?=(?:nr_|e|u|(?<![eu_]))arfcn:\d{1,7}(?:bsic|rxLev|nr_band):)")
-_TELIT_VALUE = re.compile(r"(e?arfcn|uarfcn|rxLev|phyCellId|rsrp):(-?\d+)(?![\d?])")
+_TELIT_RECORD = re.compile(r"(?=(?:nr_|e|u|(?<![eu_]))arfcn:[\d?]{1,7}(?:bsic|rxLev|nr_band):)")
+_TELIT_VALUE = re.compile(r"(e?arfcn|uarfcn|rxLev|phyCellId|rsrp):([-\d?]+)")
 
 
 def telit_records(lines: Sequence[str]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from string import Formatter
+from functools import cached_property
 
 from edged.errors import EdgedError, did_you_mean
 from edged.radio.modem.bands import BANDS, PAPER_BANDS, band_ranges, channels
@@ -14,6 +14,8 @@ from edged.scan import Ranges
 KINDS = ("quick", "sweep", "pushed")
 RANGE_CHANNELS = 64  # a step of a few seconds, which a person spends in one room
 SINGLE_CHANNELS = 16  # the same, at 300 ms a channel
+
+_BLANK = re.compile(r"\{(\w+)\}")
 
 Heard = dict[str, dict[str, float]]  # dBm by radio and transmitter
 
@@ -51,8 +53,7 @@ class Survey:
         if not self.commands or not self.rows:
             raise EdgedError("It needs at least one command and one row.")
         for command in (*self.commands, *self.setup, *self.teardown):
-            if not re.fullmatch(r"(?i:AT)(?:[ -z|~]|\{\w+\}){0,200}", command, re.ASCII):
-                raise EdgedError(f"{command!r} is not an AT command. Write one line, such as 'AT+CENG?'.")
+            check_command(command)
         for name in self._blanks:
             _check_choice("blank", name, ("first", "last", "arfcn", "band"))
         if "band" in self._blanks and not self.band_codes:
@@ -68,9 +69,13 @@ class Survey:
     def by_channel(self) -> bool:
         return "arfcn" in self._blanks
 
-    @property
+    @cached_property
     def _blanks(self) -> set[str]:
-        return {name for c in self.commands for _, name, _, _ in Formatter().parse(c) if name}
+        return {name for command in self.commands for name in _BLANK.findall(command)}
+
+    def sends(self, command: str) -> bool:
+        patterns = (r"\d+".join(map(re.escape, _BLANK.split(template)[::2])) for template in self.commands)
+        return any(re.fullmatch(pattern, command, re.IGNORECASE) for pattern in patterns)
 
     def steps(self, bands: Sequence[str]) -> Iterator[Step]:
         """A whole survey: one step, or as many as the blanks in its commands ask for."""
@@ -120,6 +125,11 @@ class Profile:
     def likeness(self, identity: str) -> int:
         """How many of this profile's words the modem used of itself."""
         return sum(word.casefold() in identity.casefold() for word in self.identity)
+
+
+def check_command(command: str) -> None:
+    if not re.fullmatch(r"(?i:AT)(?:[ -z|~]|\{\w+\}){0,200}", command, re.ASCII):
+        raise EdgedError(f"{command!r} is not an AT command. Write one line, such as 'AT+CENG?'.")
 
 
 def _check_choice(what: str, given: str, choices: Collection[str]) -> None:

@@ -62,10 +62,6 @@ class Session:
         return found[1] if found else None
 
     async def run(self, survey: Survey, step: Step) -> Outcome:
-        if survey.kind == "sweep" and not self._settings.may_disconnect:
-            self.held_for_data = await self._carries_data()
-            if self.held_for_data:
-                return Outcome({})
         replies = await self.replies(survey, step)
         lines = [line for reply in replies for line in reply.lines]
         oks = [reply.ok for reply in replies]
@@ -73,6 +69,10 @@ class Session:
         return Outcome(self._within_bands(survey.read(lines)), any(oks), complete, spoke=bool(lines))
 
     async def replies(self, survey: Survey, step: Step) -> list[Reply]:
+        if survey.kind == "sweep" and not self._settings.may_disconnect:
+            self.held_for_data = await self._carries_data()
+            if self.held_for_data:
+                return []
         await self._prepare(survey)
         replies = []
         for command in step.commands:
