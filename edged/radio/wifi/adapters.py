@@ -1,6 +1,7 @@
 """Which adapter to listen with, and whether it can be spared for monitor mode."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from edged.errors import EdgedError
 from edged.radio.wifi import links
@@ -22,6 +23,10 @@ class Adapter:
     @property
     def name(self) -> str:
         return self.interface.name
+
+    def released(self) -> Self:
+        """As it will be once NetworkManager is told to leave it alone."""
+        return replace(self, held=False)
 
     def objection(self, *, insist: bool = False) -> str | None:
         """Why it must stay out of monitor mode. A link that is down now may be the only way in later."""
@@ -56,12 +61,29 @@ def list_adapters() -> list[Adapter]:
             usb=links.is_usb(interface.name),
             channels_mhz=channels_mhz,
             can_monitor=can_monitor,
-            in_use=interface.joined or interface.type not in (STATION, MONITOR) or shared,
+            in_use=shared or _is_linked(interface),
             alone=len(siblings) + 1 == len(interfaces),
             held=links.held_by_network_manager(interface.index),
         )
         adapters.append(adapter)
     return sorted(adapters, key=lambda adapter: (adapter.usb, adapter.name))
+
+
+def _is_linked(interface: Interface) -> bool:
+    if interface.type == STATION:
+        return interface.joined or links.has_carrier(interface.name)
+    return interface.type != MONITOR  # an access point, or part of a mesh
+
+
+def is_foreign_monitor(name: str, adapters: list[Adapter]) -> bool:
+    """It gives radiotap frames but nl80211 does not know it, as with a tunnel from another receiver."""
+    return name in set(links.names()) - {a.name for a in adapters} and links.gives_radiotap(name)
+
+
+def spares(adapters: list[Adapter]) -> list[Adapter]:
+    """Those worth offering for monitor mode. While no link is up, a built-in one may be meant for it."""
+    linked = any(adapter.in_use for adapter in adapters)
+    return [a for a in adapters if (a.usb or linked) and not a.in_use and not a.released().objection()]
 
 
 def choose(settings: WifiSettings, adapters: list[Adapter]) -> tuple[Adapter, bool]:

@@ -8,7 +8,7 @@ from pathlib import Path
 ARPHRD_RADIOTAP = 803
 
 _SIOCGIFFLAGS, _SIOCSIFFLAGS, _SIOCGIFHWADDR = 0x8913, 0x8914, 0x8927
-_IFF_UP = 1
+_IFF_UP, _IFF_RUNNING = 0x1, 0x40
 _REQUEST = struct.Struct("16sH22x")  # struct ifreq, for the requests that pass one short
 
 
@@ -27,6 +27,10 @@ def gives_radiotap(name: str) -> bool:
 
 def is_up(name: str) -> bool:
     return bool(_ioctl(name, _SIOCGIFFLAGS) & _IFF_UP)
+
+
+def has_carrier(name: str) -> bool:
+    return bool(_ioctl(name, _SIOCGIFFLAGS) & _IFF_RUNNING)
 
 
 def set_up(name: str, up: bool) -> None:

@@ -62,7 +62,7 @@ class _Message(genlmsg):  # type: ignore[misc]
         nla_map = ((1, "channels", "*Channel"),)
 
         class Channel(nla):  # type: ignore[misc]
-            nla_map = ((1, "mhz", "uint32"), (2, "disabled", "flag"))
+            nla_map = ((1, "mhz", "uint32"), (2, "disabled", "flag"), (16, "no_20_mhz", "flag"))
 
     class Bss(nla):  # type: ignore[misc]
         nla_map = (
@@ -81,7 +81,7 @@ class Interface:
     wiphy: int  # the radio, which several interfaces may share
     type: int
     mhz: int | None
-    joined: bool  # to a network, as a client or as its access point
+    joined: bool  # to a network. Linux 6.1 leaves this false for some links, so check the carrier too
 
 
 class Abilities(NamedTuple):
@@ -137,9 +137,10 @@ class Nl80211:
             for part in parts
             for band in part.get_attr("bands") or ()
             for channel in band.get_attr("channels") or ()
-            if not channel.get_attr("disabled")
+            if not channel.get_attr("disabled") and not channel.get_attr("no_20_mhz")
         ]
-        return Abilities(sorted(channels), any(part.get_nested("iftypes", "monitor") for part in parts))
+        types = [part.get_attr("iftypes") for part in parts if part.get_attr("iftypes")]
+        return Abilities(sorted(channels), any(listed.get_attr("monitor") for listed in types))
 
     def set_type(self, index: int, interface_type: int) -> None:
         self._do(_SET_INTERFACE, ifindex=index, iftype=interface_type)

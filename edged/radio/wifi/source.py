@@ -9,7 +9,7 @@ from typing import Protocol
 from edged.errors import EdgedError
 from edged.radio.source import Details, Plan, Source, boottime
 from edged.radio.wifi import links
-from edged.radio.wifi.adapters import choose, list_adapters
+from edged.radio.wifi.adapters import choose, is_foreign_monitor, list_adapters
 from edged.radio.wifi.driver import Driver
 from edged.radio.wifi.managed import Scanner
 from edged.radio.wifi.monitor import as_it_is, monitoring
@@ -75,7 +75,7 @@ class _WifiSource:
     async def _open(self, driver: Driver) -> AsyncIterator[_Receiver]:
         named = self._settings.interface
         adapters = await driver.call(list_adapters)
-        if named in set(links.names()) - {a.name for a in adapters} and links.gives_radiotap(named):
+        if named and is_foreign_monitor(named, adapters):
             self._interface = named
             async with as_it_is(driver, named, self._counts) as receiver:
                 self.details.description = f"{named}, monitor mode, on its own channel"
