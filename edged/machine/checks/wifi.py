@@ -1,0 +1,88 @@
+"""The adapter, and what may keep edged from it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from edged.errors import EdgedError
+from edged.machine.checks import Finding, RadioStatus, as_the_daemon_sees_it
+from edged.radio.wifi import links
+from edged.radio.wifi.adapters import Adapter, choose, is_foreign_monitor, spares
+from edged.radio.wifi.settings import WifiSettings
+
+_CAP_NET_ADMIN_AND_RAW = 1 << 12 | 1 << 13
+
+
+def check_wifi(
+    settings: WifiSettings, adapters: list[Adapter], live: RadioStatus | None
+) -> Iterator[Finding]:
+    if settings.mode == "off":
+        yield Finding("adapter", "ok", "Wi-Fi is turned off in the settings.")
+        return
+    if settings.interface and is_foreign_monitor(settings.interface, adapters):
+        yield Finding("adapter", "ok", f"{settings.interface} is in monitor mode already.")
+    else:
+        try:
+            adapter, monitor = choose(settings, adapters)
+        except EdgedError as error:
+            fix = (
+                f"sudo edged service install --interface {spares(adapters)[0].name}"
+                if spares(adapters)
+                else None
+            )
+            yield Finding("adapter", "fail", str(error), fix or "lsusb; sudo dmesg | grep -i firmware")
+            return
+        yield _mode(settings, adapter, monitor, adapters)
+        yield _rfkill(adapter.name)
+        if (
+            settings.interface
+            and settings.mode != "managed"
+            and not adapter.released().objection(insist=monitor)
+        ):
+            yield _network_manager(adapter)
+    if live:
+        yield as_the_daemon_sees_it("Wi-Fi scans", live)
+    elif not _may_use_radios():
+        detail = "The service has the rights to scan. Without it, `edged scan` and `edged run` need sudo."
+        yield Finding("permissions", "note", detail)
+
+
+def _mode(settings: WifiSettings, adapter: Adapter, monitor: bool, adapters: list[Adapter]) -> Finding:
+    if monitor:
+        return Finding("adapter", "ok", f"{adapter.name} is for monitor mode.")
+    managed = f"{adapter.name} makes managed scans"
+    if settings.mode == "managed":
+        return Finding("adapter", "ok", f"{managed}.")
+    if settings.interface:
+        return Finding("adapter", "note", f"{managed}, since {adapter.objection()}.")
+    for spare in spares(adapters):
+        detail = (
+            f"{managed}. If {spare.name} is spare, monitor mode on it is quicker. Choose before you survey."
+        )
+        return Finding("adapter", "note", detail, f"sudo edged service install --interface {spare.name}")
+    return Finding("adapter", "ok", f"{managed}.")
+
+
+def _rfkill(name: str) -> Finding:
+    if links.is_blocked(name, "hard"):
+        return Finding(
+            "rfkill", "fail", f"A switch or the firmware blocks {name}. Turn it on.", "rfkill list"
+        )
+    if links.is_blocked(name, "soft"):
+        detail = f"{name} is blocked. On a Pi, it stays so until raspi-config is given a WLAN country."
+        return Finding("rfkill", "fail", detail, "sudo rfkill unblock wifi")
+    return Finding("rfkill", "ok", f"{name} is not blocked.")
+
+
+def _network_manager(adapter: Adapter) -> Finding:
+    if adapter.held:
+        detail = f"It manages {adapter.name}, and would disturb monitor mode."
+        return Finding(
+            "NetworkManager", "fail", detail, f"sudo edged service install --interface {adapter.name}"
+        )
+    return Finding("NetworkManager", "ok", f"It leaves {adapter.name} alone.")
+
+
+def _may_use_radios() -> bool:
+    (effective,) = re.findall(r"CapEff:\s*(\w+)", Path("/proc/self/status").read_text())
+    return int(effective, 16) & _CAP_NET_ADMIN_AND_RAW == _CAP_NET_ADMIN_AND_RAW
