@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
@@ -106,7 +107,8 @@ def _name(record: Mapping[str, Any], name: str) -> str | None:
     if value is None:
         return None
     if isinstance(value, str | int) and len(text := str(value).strip()) <= MAX_NAME_CHARS:
-        return text.encode(errors="replace").decode() or None  # JSON can spell half a surrogate pair
+        # JSON can spell half a surrogate pair, and macOS spells accents apart from their letters.
+        return unicodedata.normalize("NFC", text.encode(errors="replace").decode()) or None
     raise EdgedError(f'"{name}" must be text of at most {MAX_NAME_CHARS} characters, not {value!r:.40}.')
 
 

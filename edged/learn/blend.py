@@ -1,0 +1,65 @@
+"""Combines classifiers as a weighted product, with the weights chosen on held-out scans."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+
+from edged.learn.examples import Classifier
+from edged.learn.radio_map import RadioMap
+from edged.learn.survey import Indices
+from edged.learn.tracing import softmax
+from edged.locate.fingerprint import Fingerprint, Vector
+
+MAP = "radio map"
+DOUBT = 1e-3  # spread over the rooms, so that no one classifier can rule a room out
+PULL = 0.05  # towards equal weights; a held-out session says little about next year
+LEAST_SHARE = 0.12  # of the total weight; a classifier with less is not worth its size and time
+
+
+@dataclass(frozen=True)
+class Blend:
+    """What one head of the model computes. The map is always there, since its misfit is needed."""
+
+    radio_map: RadioMap
+    others: Mapping[str, Classifier]
+    weights: Mapping[str, float]
+
+    def opinions(self, scans: Fingerprint) -> tuple[dict[str, Any], Any]:
+        """Each classifier's log-probabilities, and the misfit."""
+        rooms, misfit = self.radio_map.assess(scans)
+        said = {MAP: rooms} if MAP in self.weights else {}
+        said |= {name: self.others[name](scans) for name in self.weights if name != MAP}
+        return {name: np.log(p + DOUBT / rooms.shape[1]) for name, p in said.items()}, misfit
+
+    def __call__(self, level: Any, heard: Any, missed: Any) -> dict[str, Any]:
+        opinions, misfit = self.opinions(Fingerprint(level, heard, missed))
+        first, *rest = (opinions[name] * weight for name, weight in self.weights.items())
+        return {"rooms": softmax(sum(rest, first)), "misfit": misfit}
+
+
+def choose_weights(opinions: Mapping[str, Vector], room: Indices) -> dict[str, float]:
+    """The weights with the least held-out log-loss. Their sum is the blend's sharpness."""
+    weights = dict(zip(opinions, _least_loss(list(opinions.values()), room), strict=True))
+    weakest = min(weights, key=weights.__getitem__)
+    if weights[weakest] >= LEAST_SHARE * sum(weights.values()):
+        return weights
+    return choose_weights({name: said for name, said in opinions.items() if name != weakest}, room)
+
+
+def _least_loss(opinions: Sequence[Vector], room: Indices) -> list[float]:
+    stacked, scans = np.stack(opinions), np.arange(len(room))
+    truth = stacked[:, scans, room].mean(axis=1)
+
+    def loss(weights: Any) -> tuple[float, Any]:
+        blended = softmax(np.tensordot(weights.astype(np.float32), stacked, 1))
+        value = -np.log(blended[scans, room] + 1e-30).mean(dtype=float)
+        slope = np.tensordot(stacked, blended, 2) / len(room) - truth
+        uneven = weights - weights.mean()
+        return value + PULL * uneven @ uneven, slope + 2 * PULL * uneven
+
+    even = np.full(len(opinions), 1 / len(opinions))
+    found = minimize(loss, even, jac=True, bounds=[(0.01, 1.5)] * len(even), options={"ftol": 1e-5})
+    return [round(weight, 3) for weight in found.x.tolist()]

@@ -1,0 +1,148 @@
+"""Writes graphs as a .tflite file, with the schema's builders and without TensorFlow."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import flatbuffers
+import numpy as np
+import tflite
+from numpy.typing import NDArray
+
+from edged.locate.model import seal, trailer
+
+SCHEMA_VERSION = 3
+BUFFER_ALIGNMENT = 16  # kernels read weights in place
+
+
+@dataclass(frozen=True)
+class Tensor:
+    value: NDArray[Any]  # a constant's data, else an example that gives the shape and type
+    constant: bool = False
+    scale: float | None = None  # of an int8 tensor; its zero point is 0
+
+
+@dataclass(frozen=True)
+class Operator:
+    code: str
+    inputs: Sequence[int]
+    outputs: Sequence[int]
+    options_table: str | None
+    options: Mapping[str, Any]
+    version: int
+
+
+@dataclass
+class Graph:
+    """One subgraph, which a stock interpreter offers as a signature."""
+
+    tensors: list[Tensor] = field(default_factory=list)
+    operators: list[Operator] = field(default_factory=list)
+    inputs: dict[str, int] = field(default_factory=dict)
+    outputs: dict[str, int] = field(default_factory=dict)
+
+
+def write(graphs: Mapping[str, Graph], metadata: Mapping[str, Any]) -> bytes:
+    """The whole file, checksum included."""
+    out = _Writer()
+    # A flatbuffer grows backwards, so what is written first ends the file, where `Model` looks for it.
+    described = out.table("Metadata", Buffer=out.buffer(trailer(metadata)), Name=out.CreateString("edged"))
+    subgraphs = [out.subgraph(name, graph) for name, graph in graphs.items()]
+    signatures = [
+        out.table(
+            "SignatureDef",
+            SignatureKey=out.CreateString(name),
+            SubgraphIndex=index,
+            Inputs=out.named_tensors(graph.inputs),
+            Outputs=out.named_tensors(graph.outputs),
+        )
+        for index, (name, graph) in enumerate(graphs.items())
+    ]
+    codes = [
+        out.table("OperatorCode", BuiltinCode=code, DeprecatedBuiltinCode=min(code, 127), Version=version)
+        for code, version in out.codes
+    ]
+    model = out.table(
+        "Model",
+        Version=SCHEMA_VERSION,
+        OperatorCodes=out.tables(codes),
+        Subgraphs=out.tables(subgraphs),
+        SignatureDefs=out.tables(signatures),
+        Metadata=out.tables([described]),
+        Buffers=out.tables(out.buffers),
+    )
+    out.Finish(model, file_identifier=b"TFL3")
+    return seal(bytes(out.Output()))
+
+
+class _Writer(flatbuffers.Builder):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.buffers: list[int] = []
+        self._stored: dict[bytes, int] = {}
+        self.codes: dict[tuple[int, int], int] = {}
+
+    def table(self, kind: str, **fields: Any) -> int:
+        getattr(tflite, f"{kind}Start")(self)
+        for name, value in fields.items():
+            getattr(tflite, f"{kind}Add{name}")(self, value)
+        return int(getattr(tflite, f"{kind}End")(self))
+
+    def tables(self, offsets: Sequence[int]) -> int:
+        self.StartVector(4, len(offsets), 4)
+        for offset in reversed(offsets):
+            self.PrependUOffsetTRelative(offset)
+        return int(self.EndVector())
+
+    def numbers(self, values: Iterable[float], dtype: str = "int32") -> int:
+        return int(self.CreateNumpyVector(np.fromiter(values, dtype)))
+
+    def buffer(self, data: bytes) -> int:
+        if data not in self._stored:
+            self.Prep(BUFFER_ALIGNMENT, len(data))
+            vector = self.CreateByteVector(data)
+            self.buffers = self.buffers or [self.table("Buffer")]  # buffer 0 stands for "no data"
+            self._stored[data] = len(self.buffers)
+            self.buffers.append(self.table("Buffer", Data=vector))
+        return self._stored[data]
+
+    def named_tensors(self, indices: Mapping[str, int]) -> int:
+        return self.tables(
+            [self.table("TensorMap", Name=self.CreateString(n), TensorIndex=i) for n, i in indices.items()]
+        )
+
+    def subgraph(self, name: str, graph: Graph) -> int:
+        return self.table(
+            "SubGraph",
+            Name=self.CreateString(name),
+            Tensors=self.tables([self.tensor(tensor) for tensor in graph.tensors]),
+            Operators=self.tables([self.operator(operator) for operator in graph.operators]),
+            Inputs=self.numbers(graph.inputs.values()),
+            Outputs=self.numbers(graph.outputs.values()),
+        )
+
+    def tensor(self, tensor: Tensor) -> int:
+        fields = {
+            "Shape": self.numbers(tensor.value.shape),
+            "Type": getattr(tflite.TensorType, tensor.value.dtype.name.upper()),
+            "Buffer": self.buffer(tensor.value.tobytes()) if tensor.constant else 0,
+        }
+        if tensor.scale is not None:
+            fields["Quantization"] = self.table(
+                "QuantizationParameters",
+                Scale=self.numbers([tensor.scale], "float32"),
+                ZeroPoint=self.numbers([0], "int64"),
+            )
+        return self.table("Tensor", **fields)
+
+    def operator(self, operator: Operator) -> int:
+        code = (getattr(tflite.BuiltinOperator, operator.code), operator.version)
+        fields = {
+            "OpcodeIndex": self.codes.setdefault(code, len(self.codes)),
+            "Inputs": self.numbers(operator.inputs),
+            "Outputs": self.numbers(operator.outputs),
+        }
+        if operator.options_table:
+            fields["BuiltinOptionsType"] = getattr(tflite.BuiltinOptions, operator.options_table)
+            fields["BuiltinOptions"] = self.table(operator.options_table, **operator.options)
+        return self.table("Operator", **fields)

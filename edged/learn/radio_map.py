@@ -1,0 +1,109 @@
+"""A generative classifier: a mixture of surveyed spots, each with its transmitters' levels and chances.
+
+It takes an adapter's level offset out in closed form, and passes over whatever was not listened for. That
+makes it the sturdiest of our classifiers across months and devices, and its fit shows an unknown place.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.cluster import KMeans
+
+from edged.learn.examples import Examples, Totals
+from edged.learn.survey import Indices
+from edged.learn.tracing import softmax
+from edged.locate.fingerprint import Fingerprint, Vector
+
+# Chosen across sites, on sessions and phones held out of the public sets' training parts.
+LEVEL_SD_DB = 5.0
+TEMPER = 0.4  # transmitters' errors are not independent
+MISS, STRAY = 0.4, 0.01  # the chances of missing what a spot always hears, and of hearing what it never does
+WEAK_DB, WEAK_WEIGHT = 20.0, 0.2  # a seldom-heard transmitter is taken to be near the edge of hearing
+OFFSET_DOUBT = 2.0  # transmitters' worth of belief that there is no offset
+READINGS_PER_SPOT = 10
+SPOTS_PER_ROOM = 24
+MAX_CELLS = 110_000  # spots times transmitters; a cell takes three bytes
+
+
+@dataclass(frozen=True)
+class RadioMap:
+    """Tables are transmitters by spots, with the spots in room order."""
+
+    usual_level: Vector
+    level: Vector  # relative to the usual
+    if_heard: Vector  # log-likelihoods
+    if_missed: Vector
+    first_spots: Indices  # of each room
+
+    def __call__(self, scans: Fingerprint) -> Any:
+        return self.assess(scans)[0]
+
+    def assess(self, scans: Fingerprint) -> tuple[Any, Any]:
+        """Each room's probability, and the best spot's negative log-likelihood per transmitter heard."""
+        weight = scans.heard * np.sqrt(scans.level * (1 / 30))  # strong readings are the steadier
+        residual = scans.level - self.usual_level
+        weighted = weight * residual
+        count = weight.sum(axis=1, keepdims=True) + OFFSET_DOUBT
+        # The Gaussian's square is multiplied out, so that all the work is four matrix products.
+        offset_sum = (weight @ self.level) * -1 + weighted.sum(axis=1, keepdims=True)
+        squares = np.square(offset_sum) * (0.5 / count) + weighted @ self.level
+        scores = squares * LEVEL_SD_DB**-2 + weight @ self.if_heard + scans.missed @ self.if_missed
+        rooms = np.add.reduceat(softmax(scores * TEMPER), self.first_spots, axis=1)
+        own_square = (weighted * residual).sum(axis=1, keepdims=True) * (0.5 / LEVEL_SD_DB**2)
+        return rooms, (own_square - scores.max(axis=1, keepdims=True)) / count
+
+
+def fit_radio_map(examples: Examples, spots_per_room: int = SPOTS_PER_ROOM) -> RadioMap:
+    spot_room, (level, heard, listened) = _spots(examples, spots_per_room)
+    # Where a spot never listened, as after one range of a sweep, its room's figures stand in.
+    room_level, room_heard, room_listened = (total[spot_room] for total in examples.by_room)
+    borrowed = (listened == 0) / np.maximum(room_listened, 1)
+    share = 1 / np.maximum(listened, 1)
+    presence, level = heard * share + room_heard * borrowed, level * share + room_level * borrowed
+    level = (level + WEAK_DB * WEAK_WEIGHT * (1 - presence)) / (presence + WEAK_WEIGHT * (1 - presence))
+    chance = presence * (1 - MISS) + STRAY
+    relative = level - examples.usual_level
+    if_heard = np.log(chance) - relative**2 / (2 * LEVEL_SD_DB**2)
+    if_missed = np.log1p(-chance) * (1 + np.maximum(level - 25, 0) / 20)  # a strong one is seldom missed
+    tables = (np.ascontiguousarray(table.T, np.float32) for table in (relative, if_heard, if_missed))
+    first_spots = np.searchsorted(spot_room, np.arange(examples.room_count))
+    return RadioMap(examples.usual_level, next(tables), next(tables), next(tables), first_spots)
+
+
+def _spots(examples: Examples, per_room: int) -> tuple[Indices, Totals]:
+    """Short runs of readings, clustered within each room until they fit the model's size."""
+    run = _runs(examples)
+    run_room = np.zeros(run.max() + 1, np.intp)
+    run_room[run] = examples.room
+    level, _, listened = examples.totals(run, len(run_room))
+    means = level / np.maximum(listened, 1)
+    runs_in = np.bincount(run_room, minlength=examples.room_count)
+    budget = min(per_room * examples.room_count, MAX_CELLS // means.shape[1])
+    allowed = np.round(budget * np.sqrt(runs_in) / np.sqrt(runs_in).sum()).astype(int)
+    run_spot = np.zeros_like(run_room)
+    spot_room: list[int] = []
+    for room in range(examples.room_count):
+        runs = np.flatnonzero(run_room == room)
+        distinct, cluster = np.unique(means[runs], axis=0, return_inverse=True)
+        if len(distinct) > (count := max(1, allowed[room])):
+            cluster = KMeans(count, n_init=1, random_state=0).fit_predict(means[runs])
+        run_spot[runs] = len(spot_room) + cluster.ravel()
+        spot_room += [room] * (cluster.max(initial=0) + 1)
+    return np.array(spot_room), examples.totals(run_spot[run], len(spot_room))
+
+
+def _runs(examples: Examples) -> Indices:
+    """Numbers stretches of one source's readings in one room and session, each of a few whole sweeps."""
+    readings = examples.readings
+    stream = readings.stream[examples.rows]
+    source = readings.source[stream]
+    order = np.argsort(source, kind="stable")
+    keys = np.stack([source, examples.session, examples.room])[:, order]
+    begins = np.r_[True, np.diff(keys).any(axis=0)]
+    swept = np.r_[0, np.cumsum(readings.listened.mean(axis=1)[stream[order]], dtype=float)[:-1]]
+    since_begin = swept - swept[begins][np.cumsum(begins) - 1]
+    length = max(READINGS_PER_SPOT, swept[-1] / 5_000)
+    run = np.empty(len(order), np.intp)
+    run[order] = np.cumsum(begins | (np.diff(since_begin // length, prepend=0) != 0)) - 1
+    return run

@@ -1,0 +1,183 @@
+"""Labelled scans as arrays: one table of levels per radio."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edged.errors import EdgedError
+from edged.locate.fingerprint import FLOOR_DBM, Fingerprint, Vector, listened_for
+from edged.scan import RADIOS, WEAKEST_DBM, Levels, Ranges, Scan, transmitter_id
+
+Indices = NDArray[np.intp]
+
+MAX_ROOMS = 1_000
+MAX_TRANSMITTERS = 4_096  # per radio; past this, the least heard are left out
+MIN_HEARINGS = 3  # fewer is a passer-by
+MIN_SCANS_PER_ROOM = 5
+STEP_DB = 0.5  # levels are held in a byte each
+
+
+@dataclass(frozen=True)
+class Readings:
+    """One radio's readings. A stream is a kind of reading: one survey command, one range of channels."""
+
+    transmitters: tuple[str, ...]
+    channels: tuple[int | None, ...]
+    scan: Indices  # each reading's place in the survey
+    steps: NDArray[np.uint8]  # readings by transmitters: the level above the floor, 0 if not heard
+    stream: Indices
+    listened: Vector  # streams by transmitters
+    source: Indices  # by stream
+
+    def fingerprints(self, rows: Any = slice(None)) -> Fingerprint:
+        level = self.steps[rows] * np.float32(STEP_DB)
+        heard = np.sign(level)
+        return Fingerprint(level, heard, (1 - heard) * self.listened[self.stream[rows]])
+
+    def only(self, columns: Indices) -> Self:
+        return replace(
+            self,
+            transmitters=tuple(self.transmitters[column] for column in columns),
+            channels=tuple(self.channels[column] for column in columns),
+            steps=np.ascontiguousarray(self.steps[:, columns]),
+            listened=self.listened[:, columns],
+        )
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Each array has one entry per scan. Sessions are numbered in order, and lie one after the other."""
+
+    rooms: tuple[str, ...]
+    room: Indices
+    session: Indices
+    t: NDArray[np.float64]
+    radios: dict[str, Readings]
+
+    @classmethod
+    def of(cls, scans: Iterable[Scan]) -> Self:
+        """Streams `scans`, leaving out those with no room. Refuses a survey too small to learn from."""
+        sessions: dict[object, int] = {}
+        labels: list[str] = []
+        session, times = [], []
+        collected = {radio: _Collector(radio) for radio in RADIOS}
+        for scan in scans:
+            if scan.room is not None and any(scan.readings()):
+                for radio, levels in scan.readings():
+                    collected[radio].add(len(labels), scan, levels)
+                labels.append(scan.room)
+                session.append(sessions.setdefault((scan.session, scan.device), len(sessions)))
+                times.append(scan.t)
+        rooms = _rooms(Counter(labels))
+        order = np.argsort(session, kind="stable")
+        radios = {radio: found for radio, c in collected.items() if (found := c.finish(np.argsort(order)))}
+        if not radios:
+            raise EdgedError(
+                "The scans hear no transmitter more than twice. Levels must be negative dBm; "
+                "`edged scan` shows what the radios hear."
+            )
+        number = {room: index for index, room in enumerate(rooms)}
+        room = np.array([number[label] for label in labels])
+        return cls(rooms, room[order], np.array(session)[order], np.array(times, float)[order], radios)
+
+    @property
+    def follows(self) -> NDArray[np.bool_]:
+        """Whether each scan continues the session of the one before."""
+        return ~changes(self.session)
+
+    @property
+    def entered(self) -> NDArray[np.bool_]:
+        """Whether each scan is the first after walking through a door."""
+        return self.follows & changes(self.room)
+
+
+def changes(numbers: Indices) -> NDArray[np.bool_]:
+    """Where a new run of equal numbers begins."""
+    return np.diff(numbers, prepend=-1).astype(bool)
+
+
+def _rooms(counts: Counter[str]) -> tuple[str, ...]:
+    if not counts:
+        raise EdgedError("No scan has both a room and a reading. Record some: `edged survey ROOM`.")
+    if len(counts) == 1:
+        raise EdgedError(f"Only {next(iter(counts))!r} is surveyed. Add another room: `edged survey ROOM`.")
+    if len(counts) > MAX_ROOMS:
+        raise EdgedError(f"The scans name {len(counts)} rooms; the limit is {MAX_ROOMS}. Split the site.")
+    short = [room for room, count in counts.items() if count < MIN_SCANS_PER_ROOM]
+    if 2 * len(short) >= len(counts):
+        raise EdgedError(
+            f"Too few scans to learn from: {short[0]!r} has {counts[short[0]]}. A room needs "
+            f"{MIN_SCANS_PER_ROOM} at least, and 60 do well. Record more: `edged survey ROOM`."
+        )
+    return tuple(sorted(counts))
+
+
+class _Collector:
+    """Holds readings sparsely until it is known which transmitters deserve a column."""
+
+    def __init__(self, radio: str) -> None:
+        self.radio = radio
+        self.columns = _Columns()
+        self.mhz: dict[str, int] = {}
+        self.streams: dict[tuple[str | None, Ranges | None], int] = {}
+        self.readings: list[tuple[int, int, NDArray[np.int32], NDArray[np.uint8]]] = []
+
+    def add(self, place: int, scan: Scan, levels: Levels) -> None:
+        stream = self.streams.setdefault((scan.source, scan.coverage.get(self.radio)), len(self.streams))
+        columns = np.fromiter(map(self.columns.__getitem__, levels), np.int32, len(levels))
+        dbm = np.fromiter(levels.values(), np.float32, len(levels))
+        steps = np.clip((dbm - FLOOR_DBM[self.radio]) / STEP_DB + 0.5, 1 / STEP_DB, 255)
+        steps[~((dbm >= WEAKEST_DBM) & (dbm < 0))] = 0
+        self.readings.append((place, stream, columns, steps.astype(np.uint8)))
+        self.mhz.update(scan.mhz)
+
+    def finish(self, new_place: Indices) -> Readings | None:
+        names = self.columns.names
+        hearings = np.zeros(len(names), int)
+        for _, _, columns, steps in self.readings:
+            hearings[columns] += steps > 0
+        often = np.argsort(-hearings, kind="stable")[:MAX_TRANSMITTERS]
+        kept = sorted(often[hearings[often] >= MIN_HEARINGS], key=names.__getitem__)
+        if not kept:
+            return None
+        new_column = np.full(len(names), len(kept))  # the rest share a last column, which is cut off
+        new_column[kept] = np.arange(len(kept))
+        self.readings.sort(key=lambda reading: new_place[reading[0]])
+        table = np.zeros((len(self.readings), len(kept) + 1), np.uint8)
+        for row, (_, _, columns, steps) in zip(table, self.readings, strict=True):
+            row[new_column[columns]] = steps
+        transmitters = tuple(names[column] for column in kept)
+        channels = tuple(map(self._channel, transmitters))
+        return Readings(
+            transmitters,
+            channels,
+            scan=new_place[[reading[0] for reading in self.readings]],
+            steps=table[:, :-1],
+            stream=np.array([reading[1] for reading in self.readings]),
+            listened=np.array([listened_for(channels, coverage) for _, coverage in self.streams]),
+            source=np.unique([str(source) for source, _ in self.streams], return_inverse=True)[1],
+        )
+
+    def _channel(self, key: str) -> int | None:
+        if self.radio == "wifi":
+            return self.mhz.get(key)
+        number = key.partition("/")[0]
+        return int(number) if number.isdecimal() else None
+
+
+class _Columns(dict[str, int]):
+    """Numbers each transmitter as it first appears, however it is spelt."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+
+    def __missing__(self, key: str) -> int:
+        name = transmitter_id(key)
+        if name not in self:
+            self[name] = len(self.names)
+            self.names.append(name)
+        return self.setdefault(key, self[name])

@@ -1,0 +1,168 @@
+"""From a survey to a model file. Every choice is made on scans that the classifier had not seen."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from edged.errors import EdgedError
+from edged.learn import tuning
+from edged.learn.candidates import candidates
+from edged.learn.conversion import Estimator
+from edged.learn.examples import Examples, telling_transmitters
+from edged.learn.flatbuffer import write
+from edged.learn.folds import FOLDS, held_out
+from edged.learn.head_study import HeadStudy
+from edged.learn.survey import Survey
+from edged.learn.tuning import Evidence
+from edged.learn.validation import validate
+from edged.learn.walks import Walks, plan_walks
+from edged.locate import bayes
+from edged.locate.bayes import Settings
+from edged.locate.layout import Door, links, match_layout, read_layout
+from edged.locate.model import Model
+from edged.scan import Scan
+
+Layout = Iterable[Sequence[Any]] | str | Path | None
+Progress = Callable[[str, float], None]  # what is under way, and the share done
+
+AVERAGES = (1, 2, 4)
+
+
+def train(
+    scans: Iterable[Scan] | Survey,
+    *,
+    layout: Layout = None,
+    walked_doors: Iterable[Sequence[str]] = (),
+    classifier: Any = None,
+    settings: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+) -> Model:
+    """Make a model from labelled scans. The same scans give the same model.
+
+    `layout` is a file or its doors, and must reach every room; `walked_doors` need not. `classifier` is a
+    name or a scikit-learn estimator, which is used as it is if already fitted to `features(scans)`.
+    `settings` fixes fields of the filter's `Settings` that would otherwise be chosen.
+    """
+    report = progress or (lambda doing, share: None)
+    report("Reading the scans", 0.0)
+    given = read_layout(layout) if isinstance(layout, str | Path) else [Door(*door) for door in layout or ()]
+    survey = scans if isinstance(scans, Survey) else Survey.of(scans)
+    doors = match_layout(given, survey.rooms) if given else [Door(a, b) for a, b in walked_doors]
+    with threadpool_limits(1):  # the matrices are small, and threads would reorder the sums
+        return _train(survey, doors, classifier if classifier is not None else "auto", settings or {}, report)
+
+
+def _train(
+    survey: Survey, doors: list[Door], classifier: Any, fixed: Mapping[str, Any], report: Progress
+) -> Model:
+    linked = links(doors, survey.rooms)
+    moves = bayes.moves(len(survey.rooms), linked)
+    radios = _whole_radios(survey)
+    fitted = _fitted(classifier, survey, radios)
+    folds = held_out(survey)
+    sampled = np.isin(np.arange(len(survey.room)), np.concatenate([survey.radios[r].scan for r in radios]))
+    walks = plan_walks(survey, sampled & (folds.fold >= 0), moves)
+    done = count(1)
+
+    def advance(doing: str = "Trying classifiers on held-out scans") -> None:
+        report(doing, next(done) / (len(radios) * (FOLDS + 1) + 3))
+
+    advance()
+    studies = {}
+    for radio in radios:
+        examples = Examples.of(survey, radio)
+        if classifier in ("auto", "map", "mlp"):
+            examples = replace(examples, readings=examples.readings.only(telling_transmitters(examples)))
+        studies[radio] = HeadStudy(examples, candidates(classifier, examples), folds, walks, advance)
+    advance("Tuning the filter")
+    single = _fuse(walks, studies, 1)
+    settings, evidence = _tune(walks, studies, single, moves, fixed)
+    described, figures = validate(
+        survey, folds, walks, single, evidence, {"settings": asdict(settings), "links": linked}
+    )
+    graphs, heads = {}, {}
+    for radio, study in studies.items():
+        advance("Fitting the final model")
+        graphs[radio] = study.build(fitted)
+        unused = set(survey.radios[radio].transmitters) - set(study.examples.readings.transmitters)
+        heads[radio] = study.describe(sorted(unused)) | {"conversion_loss_pct": study.conversion_loss_pct()}
+    metadata = {
+        "rooms": survey.rooms,
+        "doors": doors,
+        "heads": heads,
+        "filter": described,
+        "validation": figures,
+        "survey": {
+            "scans": len(survey.room),
+            "sessions": int(survey.session[-1]) + 1,
+            "newest_t": float(survey.t.max()),
+            "scans_by_room": dict(zip(survey.rooms, np.bincount(survey.room).tolist(), strict=True)),
+            "radios_left_out": sorted(survey.radios.keys() - radios),
+        },
+    }
+    advance("Done")
+    return Model.from_bytes(write(graphs, metadata))
+
+
+def _whole_radios(survey: Survey) -> list[str]:
+    """A radio that was off in some room would take its own readings as proof against that room."""
+    absent = {
+        radio: sorted(set(survey.rooms) - {survey.rooms[room] for room in set(survey.room[readings.scan])})
+        for radio, readings in survey.radios.items()
+    }
+    if all(absent.values()):
+        gaps = "; ".join(f"{radio} was off in {rooms[0]!r}" for radio, rooms in absent.items())
+        raise EdgedError(f"No radio was on in every room: {gaps}. Survey them again with the same radios.")
+    return [radio for radio, rooms in absent.items() if not rooms]
+
+
+def _fitted(classifier: Any, survey: Survey, radios: list[str]) -> Estimator | None:
+    if not hasattr(classifier, "classes_"):
+        return None
+    rooms = [str(name) for name in classifier.classes_]
+    columns = len(survey.radios[radios[0]].transmitters)
+    if len(radios) > 1 or sorted(rooms) != list(survey.rooms) or classifier.n_features_in_ != columns:
+        raise EdgedError("Fit the classifier to `edged.learn.features(scans)`, for these scans of one radio.")
+    return Estimator(classifier, [survey.rooms.index(room) for room in rooms], len(rooms))
+
+
+def _fuse(walks: Walks, studies: Mapping[str, HeadStudy], average: int) -> Evidence:
+    """As the Locator does: radios multiply, and the first gives the motion and the misfit."""
+    steps, room_count = len(walks.scan), next(iter(studies.values())).examples.room_count
+    probabilities, (motion, misfit) = (
+        np.ones((steps, room_count), np.float32),
+        np.ones((2, steps), np.float32),
+    )
+    for study in reversed(list(studies.values())):
+        at, said = study.evidence(average)
+        probabilities[at] *= said.probabilities
+        motion[at], misfit[at] = said.motion, said.misfit
+    return Evidence(probabilities / probabilities.sum(axis=1, keepdims=True), motion, misfit)
+
+
+def _tune(
+    walks: Walks,
+    studies: Mapping[str, HeadStudy],
+    single: Evidence,
+    moves: bayes.Belief | None,
+    fixed: Mapping[str, Any],
+) -> tuple[Settings, Evidence]:
+    """Averaging and the filter both smooth, so the filter is tuned afresh for each length of average."""
+    best = Settings(**fixed)
+    if best.observation != "probabilities" or best.vote > 1:
+        # The papers' filter takes each label at face value.
+        plain = Settings(weight=1.0, motion_to_leave=0.0, motion_to_weight=0.0)
+        return replace(plain, **fixed), _fuse(walks, studies, best.average)
+    least, chosen = np.inf, single
+    for average in [best.average] if "average" in fixed else AVERAGES:
+        evidence = single if average == 1 else _fuse(walks, studies, average)
+        settings, loss = tuning.tune(walks, evidence, moves, replace(best, average=average))
+        if loss >= tuning.WORTH_IT * least:
+            break
+        best, least, chosen = settings, loss, evidence
+    return replace(best, **fixed), chosen

@@ -1,0 +1,120 @@
+"""Chooses the filter's settings, and calibrates its confidence, on held-out walks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+
+from edged.learn.survey import Indices, changes
+from edged.learn.walks import Walks
+from edged.locate import bayes
+from edged.locate.bayes import MOTION_RANGE, Settings
+from edged.locate.tracker import SHORTEST_STEP_S, Tracker
+
+CHOICES = {
+    "stay_s": (15.0, 30.0, 60.0, 120.0, 300.0, 800.0, 2000.0),
+    "weight": (0.15, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4),
+}
+# A spliced walk jumps at its doors as no real one does, so only real walks may choose these.
+MOTION_CHOICES = {"motion_to_leave": (0.0, 1.0, 2.0, 3.0), "motion_to_weight": (0.0, 0.5, 1.0)}
+WORTH_IT = 0.99  # a change must cut the loss at least to this
+DOOR_SHARE = 0.1  # of the loss, at least, falls on the three scans after each door
+FLAP_COST = 0.5  # a needless change of room, in wrong scans
+LOCATED_FROM = (0.75, 0.97)
+LOCATED_ERROR = 0.35  # of the overall error; the promise is half, and new data is harder
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the heads said at each step of the walks."""
+
+    probabilities: NDArray[np.float32]
+    motion: NDArray[np.float32]  # 1 where it is not known
+    misfit: NDArray[np.float32]
+
+
+class Tracked(NamedTuple):
+    room: Indices
+    confidence: NDArray[np.float64]
+    signs: NDArray[np.float64]
+
+
+def tune(
+    walks: Walks, evidence: Evidence, doors: bayes.Belief | None, start: Settings
+) -> tuple[Settings, float]:
+    """Change one setting at a time while that pays. Returns the settings and their loss."""
+    choices = CHOICES if walks.spliced else CHOICES | MOTION_CHOICES
+    best = start
+    while True:
+        tried = [best, *(_changed(best, name, value) for name, values in choices.items() for value in values)]
+        losses = _losses(walks, evidence, doors, tried)
+        if losses.min() >= WORTH_IT * losses[0]:
+            return best, float(losses[0])
+        best = tried[losses.argmin()]
+
+
+def _changed(settings: Settings, name: str, value: Any) -> Settings:
+    return replace(settings, **{name: value})
+
+
+def _losses(walks: Walks, evidence: Evidence, doors: bayes.Belief | None, tried: Sequence[Settings]) -> Any:
+    """Runs all the walks side by side, under all the settings at once."""
+    columns = {name: [getattr(one, name) for one in tried] for name in CHOICES | MOTION_CHOICES}
+    settings = SimpleNamespace(**{name: np.array(values)[:, None, None] for name, values in columns.items()})
+    firsts = np.flatnonzero(~walks.follows)
+    lengths = np.diff(firsts, append=len(walks.t))
+    firsts, lengths = firsts[np.argsort(-lengths)], np.sort(lengths)[::-1]
+    elapsed_s = np.maximum(np.abs(np.diff(walks.t, prepend=0)), SHORTEST_STEP_S)[:, None]
+    motion = np.clip(evidence.motion, *MOTION_RANGE)[:, None]
+    entered = walks.follows & changes(walks.room)
+    near_door = np.convolve(entered, np.ones(3))[:-2] > 0
+    cost = 1 + near_door * max(0, DOOR_SHARE / max(near_door.mean(), 1e-9) - 1)
+
+    belief = np.tile(evidence.probabilities[firsts].astype(float), (len(tried), 1, 1))
+    said, loss, flips = belief.argmax(axis=2), np.zeros(len(tried)), np.zeros(len(tried))
+    for taken in range(1, lengths[0]):
+        steps = firsts[lengths > taken] + taken
+        going, likelihood = len(steps), evidence.probabilities[steps]
+        belief = bayes.advance(
+            belief[:, :going], likelihood, elapsed_s[steps], motion[steps], settings, doors
+        )
+        # A softened count of mistakes ranks settings more steadily than the count itself.
+        sharp = belief * belief
+        loss += (1 - sharp[:, np.arange(going), walks.room[steps]] / sharp.sum(axis=2)) @ cost[steps]
+        before, said = said[:, :going], belief.argmax(axis=2)
+        flips += (said != before).sum(axis=1)
+    return (loss + FLAP_COST * np.maximum(flips - entered.sum(), 0) + 1) / cost.sum()
+
+
+def track(walks: Walks, evidence: Evidence, described: Mapping[str, Any]) -> Tracked:
+    """The daemon's own tracker, along the walks."""
+    tracker = Tracker(evidence.probabilities.shape[1], described, Settings(**described["settings"]))
+    steps = (walks.t.tolist(), evidence.probabilities, evidence.motion.tolist(), evidence.misfit.tolist())
+    results = []
+    for follows, *step in zip(walks.follows.tolist(), *steps, strict=True):
+        if not follows:
+            tracker.reset()
+        confidence = tracker.update(*step)
+        results.append((tracker.room, confidence, tracker.signs))
+    return Tracked(*map(np.array, zip(*results, strict=True)))
+
+
+def calibrate(signs: NDArray[np.float64], right: NDArray[np.bool_]) -> list[float]:
+    """The tracker's logistic model of being right."""
+    # Two imagined cases anchor a survey that made no mistakes: an even call is even, a clear one is right.
+    anchors = np.array([[0, 0, 0.3], [0, 0, 0.3], [5, 3, 0.3]] * 5)
+    fitted = LogisticRegression(C=0.5).fit(np.r_[signs, anchors], np.r_[right, [False, True, True] * 5])
+    return [round(value, 4) for value in [*fitted.intercept_.tolist(), *fitted.coef_[0].tolist()]]
+
+
+def located_from(confidence: NDArray[np.float64], right: NDArray[np.bool_]) -> float:
+    """The lowest confidence above which mistakes are much rarer than overall."""
+    for threshold in np.arange(*LOCATED_FROM, 0.01).round(2).tolist():
+        sure = confidence >= threshold
+        if (~right[sure]).sum() <= LOCATED_ERROR * (~right).mean() * sure.sum():
+            return float(threshold)
+    return LOCATED_FROM[1]

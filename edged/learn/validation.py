@@ -1,0 +1,62 @@
+"""Runs the tracker along the held-out walks, to calibrate it and to say how well it does."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import confusion_matrix
+
+from edged.learn import tuning
+from edged.learn.folds import Folds
+from edged.learn.survey import Indices, Survey
+from edged.learn.tuning import Evidence
+from edged.learn.walks import Walks
+
+
+def validate(
+    survey: Survey,
+    folds: Folds,
+    walks: Walks,
+    single: Evidence,
+    averaged: Evidence,
+    described: dict[str, Any],
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The filter's description, completed, and the figures."""
+    recorded = ~walks.drifted
+
+    def confusion(said: Indices) -> Any:
+        return confusion_matrix(
+            walks.room[recorded], said[recorded], labels=range(len(survey.rooms))
+        ).tolist()
+
+    described = described | {
+        "confusion": confusion(averaged.probabilities.argmax(axis=1)),
+        "calibration": [0] * 4,
+    }
+    tracked = tuning.track(walks, averaged, described)
+    right = tracked.room == walks.room
+    # Later blocks of the session that a room was learnt from say nothing about being right elsewhere in it.
+    telling = walks.drifted if folds.optimistic and walks.spliced else np.ones_like(right)
+    bias, *slopes = calibration = tuning.calibrate(tracked.signs[telling], right[telling])
+    confidence = 1 / (1 + np.exp(-bias - tracked.signs @ slopes))
+    located_from = tuning.located_from(confidence[telling], right[telling])
+    figures = {
+        "error_pct": _pct(~right[recorded]),
+        "margin_pct": _margin_pct(~right[recorded], walks.occasion[recorded]),
+        "drifted_error_pct": _pct(~right[walks.drifted]),
+        "single_scan_error_pct": _pct((single.probabilities.argmax(axis=1) != walks.room)[recorded]),
+        "located_pct": _pct(confidence[recorded] >= located_from),
+        "optimistic": folds.optimistic,
+        "spliced_walks": walks.spliced,
+        "confusion": confusion(tracked.room),
+    }
+    return described | {"calibration": calibration, "located_from": located_from}, figures
+
+
+def _pct(flags: Any) -> float:
+    return round(100 * float(flags.mean()), 2)
+
+
+def _margin_pct(wrong: Any, group: Indices) -> float:
+    """Half a 95% interval that counts walks or stays, since the scans of one go wrong together."""
+    excess = np.bincount(group, wrong - wrong.mean())
+    return round(196 * float(np.sqrt(excess @ excess + 1)) / len(wrong), 2)

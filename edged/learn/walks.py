@@ -1,0 +1,115 @@
+"""Held-out scans arranged as walks, on which the blend and the filter are chosen and scored."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edged.learn.drift import Drift, drifted
+from edged.learn.survey import Indices, Readings, Survey, changes
+from edged.locate import bayes
+from edged.locate.fingerprint import Fingerprint, Vector, Window
+
+ENOUGH_DOORS = 20  # room changes in the survey; with fewer, walks are spliced from its sessions
+WALK_SCANS = 300
+STAY_S, STAY_SCANS = 45.0, 10  # a spliced stay's mean length is the longer of these
+SPLICED_SCANS = 3_000
+MAX_SCANS, MAX_CELLS = 48_000, 2_500_000  # cells: scans times rooms, or times transmitters
+
+
+@dataclass(frozen=True)
+class Walks:
+    """One entry per step. Each walk is taken twice: as it was recorded, and then drifted."""
+
+    scan: Indices  # in the survey
+    room: Indices
+    t: NDArray[np.float64]
+    walk: Indices
+    occasion: Indices  # steps that share one draw of drift
+    drifted: NDArray[np.bool_]
+    spliced: bool
+
+    @property
+    def follows(self) -> NDArray[np.bool_]:
+        return ~changes(self.walk)
+
+
+@dataclass(frozen=True)
+class Heard:
+    """One radio's readings along the walks."""
+
+    step: Indices
+    scans: Fingerprint
+    step_db: Vector  # since the reading before; NaN if there is none
+
+
+def plan_walks(survey: Survey, usable: NDArray[np.bool_], doors: bayes.Belief | None) -> Walks:
+    rng = np.random.default_rng(0)
+    width = max(len(survey.rooms), *(len(readings.transmitters) for readings in survey.radios.values()))
+    most = min(MAX_SCANS, MAX_CELLS // width)
+    spliced = survey.entered.sum() < ENOUGH_DOORS
+    if spliced:
+        length = min(most, max(SPLICED_SCANS, int(usable.sum())), 4 * SPLICED_SCANS)
+        scan, t, occasion = _splice(survey, usable, doors, length, rng)
+        walk = np.arange(len(scan)) // WALK_SCANS
+    else:
+        scan = np.flatnonzero(usable)
+        begins = changes(survey.session[scan])
+        into_session = np.arange(len(scan)) - np.flatnonzero(begins)[np.cumsum(begins) - 1]
+        walk = np.cumsum(into_session % WALK_SCANS == 0) - 1
+        kept = rng.random(walk[-1] + 1)[walk] < most / len(scan)
+        scan, t, occasion, walk = scan[kept], survey.t[scan[kept]], walk[kept], walk[kept]
+    return Walks(
+        scan=np.tile(scan, 2),
+        room=np.tile(survey.room[scan], 2),
+        t=np.tile(t, 2),
+        walk=np.r_[walk, walk + walk[-1] + 1],
+        occasion=np.tile(np.unique(occasion, return_inverse=True)[1], 2),
+        drifted=np.repeat([False, True], len(scan)),
+        spliced=bool(spliced),
+    )
+
+
+def _splice(
+    survey: Survey,
+    usable: NDArray[np.bool_],
+    doors: bayes.Belief | None,
+    length: int,
+    rng: np.random.Generator,
+) -> tuple[Indices, NDArray[np.float64], Indices]:
+    """Stays of consecutive scans, joined by doors. Standing still alone would ask for endless smoothing."""
+    gaps = np.diff(survey.t, prepend=np.nan)
+    recorded = survey.follows & (gaps >= 0) & (gaps < 10 * STAY_S)
+    period_s = max(float(gaps[recorded].mean()), 0.1) if recorded.any() else 2.0
+    gaps = np.where(recorded, gaps, period_s)
+    scans_in = [np.flatnonzero(usable & (survey.room == room)) for room in range(len(survey.rooms))]
+    stays: list[Indices] = []
+    room = int(survey.room[usable][0])
+    while length > 0:
+        if len(scans := scans_in[room]):
+            count = 2 + int(rng.exponential(max(STAY_S / period_s, STAY_SCANS)))
+            stays.append(scans.take(rng.integers(len(scans)) + np.arange(count), mode="wrap"))
+            length -= count
+        room = int(rng.choice(len(scans_in), p=None if doors is None else doors[room]))
+    scan = np.concatenate(stays)
+    return scan, np.cumsum(gaps[scan]), np.repeat(np.arange(len(stays)), list(map(len, stays)))
+
+
+def listen(walks: Walks, readings: Readings, drift: Drift, average: int) -> Heard:
+    """The fingerprints that the daemon would make along the walks."""
+    step = np.flatnonzero(np.isin(walks.scan, readings.scan))
+    rows = np.searchsorted(readings.scan, walks.scan[step])
+    level = readings.fingerprints(rows).level
+    later = walks.drifted[step]
+    draws = drift.draw(walks.occasion.max() + 1, level.shape[1], np.random.default_rng(0))
+    change, alive = (draw[walks.occasion[step[later]]] for draw in draws)
+    level[later] = drifted(readings.fingerprints(rows[later]), change, alive).level
+    windows: dict[tuple[int, int], Window] = defaultdict(lambda: Window(average))
+    streams = zip(walks.walk[step].tolist(), readings.stream[rows].tolist(), strict=True)
+    added = [
+        windows[key].add(t, one) for key, t, one in zip(streams, walks.t[step].tolist(), level, strict=True)
+    ]
+    mean_level, heard, step_db = (np.array(column, np.float32) for column in zip(*added, strict=True))
+    missed = (1 - heard) * readings.listened[readings.stream[rows]]
+    return Heard(step, Fingerprint(mean_level, heard, missed), step_db)

@@ -1,0 +1,64 @@
+"""The recursive Bayesian filter over rooms.
+
+`advance` broadcasts, so that tuning runs many settings on many walks through the daemon's own arithmetic.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Belief = NDArray[np.float64]
+Observation = Literal["probabilities", "confusion", "none"]
+
+MOTION_RANGE = (0.15, 3.0)
+OFF_LAYOUT = 0.01  # lifts and forgotten doors: the share of moves that may lead anywhere
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How scans are combined. Training chooses these, and the model file carries them."""
+
+    average: int = 1  # scans averaged before the classifier
+    vote: int = 1  # scans in the majority vote after it
+    observation: Observation = "probabilities"  # what the filter is fed; "none" turns it off
+    stay_s: float = 60.0  # the mean time in one room
+    weight: float = 0.5  # of one reading: neighbouring ones share their errors, so less than 1
+    # Levels jump while the scanner is carried and settle when it rests. At rest it cannot be changing
+    # rooms, and a reading is only a repeat of the last. These are the powers of that motion.
+    motion_to_leave: float = 1.0
+    motion_to_weight: float = 0.5
+
+
+def moves(room_count: int, links: Iterable[Sequence[float]]) -> Belief | None:
+    """Where a move from each room leads. None, for no layout, means anywhere."""
+    weights = np.zeros((room_count, room_count))
+    for a, b, weight in links:
+        weights[int(a), int(b)] = weights[int(b), int(a)] = weight
+    if not weights.any():
+        return None
+    weights[~weights.any(axis=1)] = 1  # to or from a room with no known door, any move is as likely
+    weights[:, ~weights.any(axis=0)] = weights.max(axis=1, keepdims=True) / room_count
+    along: Belief = weights / weights.sum(axis=1, keepdims=True)
+    return (1 - OFF_LAYOUT) * along + OFF_LAYOUT / room_count
+
+
+def advance(
+    belief: Belief, likelihood: Any, elapsed_s: Any, motion: Any, settings: Any, doors: Belief | None
+) -> Belief:
+    """Predict over `elapsed_s`, then weigh one reading."""
+    expected_moves = elapsed_s * motion**settings.motion_to_leave / settings.stay_s
+    # Moves come as a Poisson process: none, one through a door, or more, which may end anywhere.
+    stayed = np.e**-expected_moves
+    prior: Belief = belief * stayed
+    anywhere = 1 - stayed
+    if doors is not None:
+        moved_once = expected_moves * stayed
+        prior += (belief @ doors) * moved_once
+        anywhere -= moved_once
+    prior += (abs(anywhere) + 1e-12) / belief.shape[-1]
+    prior *= likelihood ** (settings.weight * motion**settings.motion_to_weight)
+    prior /= np.add.reduce(prior, axis=-1, keepdims=True)
+    return prior

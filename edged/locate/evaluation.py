@@ -1,0 +1,104 @@
+"""Scores a model on labelled scans, through the Locator that the daemon runs."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from edged.errors import EdgedError
+from edged.estimate import Estimate
+from edged.locate.locator import Locator
+from edged.locate.model import Model
+from edged.scan import Scan
+
+DAY_S = 86_400
+FOLLOW_WITHIN = 2  # scans after the first in a new room
+
+
+class Step(NamedTuple):
+    session: str | None
+    truth: str
+    single: str | None  # what this scan alone says
+    averaged: str | None  # with averaging and voting, before the filter
+    estimate: Estimate
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A scan for which no room is named counts as wrong."""
+
+    model: Model
+    steps: Sequence[Step]
+
+    @property
+    def error_pct(self) -> float:
+        return _error_pct(self.steps)
+
+    def confusion(self) -> Counter[tuple[str, str | None]]:
+        """Scans by true and estimated room."""
+        return Counter((step.truth, step.estimate.room) for step in self.steps)
+
+    def by_room(self) -> dict[str, tuple[int, float]]:
+        """Scans and error, by true room."""
+        return self._grouped(step.truth for step in self.steps)
+
+    def by_day(self) -> dict[int, tuple[int, float]]:
+        """Scans and error, by days since the newest scan that the model was trained on."""
+        newest_t = self.model.metadata["survey"]["newest_t"]
+        return self._grouped(round((step.estimate.t - newest_t) / DAY_S) for step in self.steps)
+
+    def figures(self) -> dict[str, Any]:
+        steps = self.steps
+        located = [step for step in steps if step.estimate.state == "located"]
+        moves = [(i, a, b) for i, (a, b) in enumerate(pairwise(steps), 1) if a.session == b.session]
+        doors = [i for i, a, b in moves if a.truth != b.truth]
+        followed = [
+            any(s.estimate.room == steps[i].truth for s in steps[i : i + FOLLOW_WITHIN + 1]) for i in doors
+        ]
+        return {
+            "scans": len(steps),
+            "error_pct": self.error_pct,
+            "single_scan_error_pct": _pct([step.single != step.truth for step in steps]),
+            "averaged_error_pct": _pct([step.averaged != step.truth for step in steps]),
+            "located_pct": 100 * len(located) / len(steps),
+            "located_error_pct": _error_pct(located) if located else None,
+            "unknown_pct": _pct([step.estimate.state == "unknown" for step in steps]),
+            "mean_confidence_pct": _pct([step.estimate.confidence for step in steps]),
+            "true_changes": len(doors),
+            "reported_changes": sum(a.estimate.room != b.estimate.room for _, a, b in moves),
+            "followed_pct": _pct(followed) if doors else None,
+            "unsurveyed_rooms": sorted({step.truth for step in steps} - set(self.model.rooms)),
+        }
+
+    def _grouped(self, keys: Iterable[Any]) -> dict[Any, tuple[int, float]]:
+        groups: dict[Any, list[Step]] = {}
+        for key, step in zip(keys, self.steps, strict=True):
+            groups.setdefault(key, []).append(step)
+        return {key: (len(groups[key]), _error_pct(groups[key])) for key in sorted(groups)}
+
+
+def evaluate(model: Model | str | Path, scans: Iterable[Scan], **settings: Any) -> Evaluation:
+    """Unlabelled scans are tracked but not scored. Keywords override the model's `Settings`."""
+    full = Locator(model, **settings)
+    averaged = Locator(full.model, **settings | {"observation": "none"})
+    single = Locator(full.model, average=1, vote=1, observation="none")
+    steps = []
+    for scan in scans:
+        stages = single.update(scan).room, averaged.update(scan).room, full.update(scan)
+        if scan.room is not None:
+            steps.append(Step(scan.session, scan.room, *stages))
+    if not steps:
+        raise EdgedError(
+            "No scan names its room, so there is nothing to score. `edged replay` needs no labels."
+        )
+    return Evaluation(full.model, steps)
+
+
+def _error_pct(steps: Sequence[Step]) -> float:
+    return _pct([step.estimate.room != step.truth for step in steps])
+
+
+def _pct(shares: Sequence[float]) -> float:
+    return 100 * sum(shares) / len(shares)

@@ -1,0 +1,117 @@
+"""One radio's part of a model: its readings in, evidence for each room out."""
+
+import sys
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from edged.errors import EdgedError
+from edged.locate.fingerprint import FLOOR_DBM, Vector, Window, listened_for
+from edged.locate.health import Attendance
+from edged.locate.model import Model
+from edged.scan import WEAKEST_DBM, Levels, Ranges, Scan, transmitter_id
+
+if sys.version_info >= (3, 12):
+    from ai_edge_litert import interpreter as runtime
+else:
+    from tflite_runtime import interpreter as runtime
+
+MAX_STREAMS = 64  # kinds of reading per radio; a GSM sweep has about ten ranges
+FAMILIAR_SHARE = 1 / 3  # of the transmitters heard, the survey knew at least this many, or `enough_known`
+
+Classifier = Callable[..., Mapping[str, Vector]]
+
+
+class Evidence(NamedTuple):
+    probabilities: Vector  # by room
+    misfit: float  # how unlike the nearest surveyed spot the reading is; 1 is the limit of belief
+    motion: float | None  # the levels' step since the last reading; 1 is the survey's mean
+    strange: bool
+    heard: Vector
+    listened: Vector
+
+
+def classifiers(model: Model) -> dict[str, Classifier]:
+    """The model's signatures, one per radio, in the TFLite interpreter."""
+    try:
+        # XNNPACK would announce itself on stderr, and take more memory than these small graphs repay.
+        kernels = runtime.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+        interpreter = runtime.Interpreter(
+            model_content=model.data, num_threads=1, experimental_op_resolver_type=kernels
+        )
+        return {radio: interpreter.get_signature_runner(radio) for radio in model.metadata["heads"]}
+    except (ValueError, RuntimeError, KeyError) as error:
+        raise EdgedError(f"The interpreter cannot run this model ({error}). Run `edged train`.") from error
+
+
+class Head:
+    def __init__(self, radio: str, described: Mapping[str, Any], classify: Classifier, average: int) -> None:
+        self.radio, self._classify, self._average = radio, classify, average
+        transmitters = described["transmitters"]
+        self._columns = {key: column for column, key in enumerate(transmitters)}
+        self._unused = frozenset(described["unused"])
+        self.channels: list[int | None] = list(described["channels"])
+        self._enough_known = described["enough_known"]
+        self._hears_nothing = described["hears_nothing"]
+        self._usual_step_db = described["usual_step_db"]
+        self._misfit_limit = described["misfit_limit"]
+        self._stream = lru_cache(MAX_STREAMS)(self._new_stream)
+        self.attendance = Attendance(transmitters, np.array(described["presence_pct"], np.float32) / 100)
+
+    def reset(self) -> None:
+        self._stream.cache_clear()
+
+    def read(self, scan: Scan, levels: Levels) -> Evidence | None:
+        """What this reading says, or None if it covered none of the model's transmitters."""
+        coverage = scan.coverage.get(self.radio)
+        if scan.mhz and self.radio == "wifi":
+            self._follow_channels(scan.mhz)
+        window, listened, covers_any = self._stream(scan.source, coverage)
+        if not covers_any:
+            return None
+        level, known, strangers = self._vector(levels)
+        mean_level, heard, step_db = window.add(scan.t, level)
+        missed = (1 - heard) * listened * self.attendance.trust
+        result = self._classify(level=mean_level[None], heard=heard[None], missed=missed[None])
+        misfit = result["misfit"].item() / self._misfit_limit
+        if known or strangers:
+            strange = misfit > 1 or known < min(self._enough_known, FAMILIAR_SHARE * (known + strangers))
+        else:
+            strange = coverage is None and not self._hears_nothing
+        motion = None if step_db is None else step_db / self._usual_step_db
+        return Evidence(result["rooms"][0], misfit, motion, strange, heard, listened)
+
+    def _follow_channels(self, heard_on_mhz: Mapping[str, int]) -> None:
+        """Access points change channel. What a scan covers, and where to listen, change with them."""
+        for key, mhz in heard_on_mhz.items():
+            column = self._columns.get(key)
+            if column is not None and self.channels[column] != mhz:
+                self.channels[column] = mhz
+                self._stream.cache_clear()
+
+    def _new_stream(self, source: str | None, coverage: Ranges | None) -> tuple[Window, Vector, bool]:
+        if coverage is None:
+            return Window(self._average), np.ones(len(self.channels), np.float32), True
+        listened = listened_for(self.channels, coverage)
+        return Window(self._average), listened, bool(listened.any())
+
+    def _vector(self, levels: Levels) -> tuple[Vector, int, int]:
+        """The levels by column, and how many transmitters the survey knew and did not."""
+        columns, floor_dbm = self._columns, FLOOR_DBM[self.radio]
+        vector = np.zeros(len(columns), np.float32)
+        cells: Any = vector.data  # a memoryview takes single values faster than numpy does
+        known = strangers = 0
+        for key, dbm in levels.items():
+            column = columns.get(key)
+            if column is None and key in self._unused:
+                known += 1
+            elif not WEAKEST_DBM <= dbm < 0:
+                continue
+            elif column is None and (column := columns.get(transmitter_id(key))) is None:
+                strangers += 1
+            else:
+                cells[column] = dbm - floor_dbm if dbm > floor_dbm + 1 else 1.0
+                known += 1
+        return vector, known, strangers

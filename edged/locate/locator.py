@@ -1,0 +1,149 @@
+"""A model file at work: a scan in, an estimate out."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from edged.errors import EdgedError
+from edged.estimate import Estimate, State
+from edged.locate.bayes import Settings
+from edged.locate.head import Evidence, Head, classifiers
+from edged.locate.health import Health
+from edged.locate.model import Model
+from edged.locate.tracker import Tracker
+from edged.scan import RADIOS, Scan
+
+STRANGE_IN_A_ROW = 2  # readings before the answer is `unknown`
+STALE_S = (15.0, 400.0)  # an answer lasts three of its radio's intervals, within these bounds
+ROOMS_LISTED = 5
+
+
+class Locator:
+    """Follows one scanner. It has no clock: time is what the scans say.
+
+    Keywords override the model's `Settings`, as in `Locator(path, average=3, observation="none")`.
+    """
+
+    def __init__(self, model: Model | str | Path, **settings: Any) -> None:
+        self.model = model if isinstance(model, Model) else Model.load(model)
+        described, self._rooms = self.model.metadata, self.model.rooms
+        self.settings = Settings(**described["filter"]["settings"] | settings)
+        runners = classifiers(self.model)
+        self._heads = [
+            Head(radio, described["heads"][radio], runners[radio], self.settings.average)
+            for radio in RADIOS
+            if radio in runners
+        ]
+        self._tracker = Tracker(len(self._rooms), described["filter"], self.settings)
+        self._located_from = described["filter"]["located_from"]
+        self.health = Health({head.radio: head.attendance for head in self._heads})
+        self._session: str | None = None
+        self._estimate: Estimate | None = None
+        self._fresh_until = -math.inf
+        # By radio: strange readings in a row, the last reading's time, and how long that stays news.
+        self._verdicts: dict[str, tuple[int, float, float]] = {}
+
+    def update(self, scan: Scan | Mapping[str, Any]) -> Estimate:
+        """Take the next scan, as a Scan or its JSON object. Its label is never read."""
+        if not isinstance(scan, Scan):
+            scan = Scan.from_json(scan)
+        t = scan.t
+        if not math.isfinite(t):
+            raise EdgedError(f"A scan's time must be a number of seconds, not {t}.")
+        if scan.session != self._session:
+            self._begin(scan.session)
+        familiar: list[tuple[Head, Evidence]] = []
+        counted = False
+        for head in self._heads:
+            levels = getattr(scan, head.radio)
+            if levels is not None and (evidence := head.read(scan, levels)):
+                counted = True
+                self._judge(head.radio, scan, evidence.strange, silent=not levels)
+                if not evidence.strange:
+                    familiar.append((head, evidence))
+        if not counted and (t <= self._fresh_until or not any(scan.readings())):
+            return self.current(t)
+        if not counted or self._lost(t):
+            self._tracker.reset()
+            return self._answer(t, "unknown", None, 0.0, {})
+        if familiar:
+            return self._track(t, familiar)
+        last = self._estimate
+        if last is None or last.room is None:
+            return self._answer(t, "unknown", None, 0.0, {})
+        return self._answer(t, last.state, last.room, last.confidence, last.rooms)
+
+    def current(self, t: float) -> Estimate:
+        """The last answer as it stands at `t`: older, or `no-signal` once it has gone stale."""
+        last = self._estimate
+        if last is None:
+            return Estimate(t, "no-signal", None, 0.0, t)
+        age_s = max(0.0, t - last.t)
+        if t > self._fresh_until:
+            return Estimate(t, "no-signal", None, 0.0, self._fresh_until, age_s)
+        return replace(last, t=t, age_s=age_s)
+
+    @property
+    def wifi_mhz(self) -> frozenset[int]:
+        """The channels where the model's access points were last heard; empty unless all are known."""
+        channels = [mhz for head in self._heads if head.radio == "wifi" for mhz in head.channels]
+        return frozenset() if None in channels else frozenset(filter(None, channels))
+
+    def _begin(self, session: str | None) -> None:
+        self._session, self._estimate, self._fresh_until = session, None, -math.inf
+        self._verdicts.clear()
+        self._tracker.reset()
+        for head in self._heads:
+            head.reset()
+
+    def _judge(self, radio: str, scan: Scan, strange: bool, silent: bool) -> None:
+        run, last_t, _ = self._verdicts.get(radio, (STRANGE_IN_A_ROW, scan.t, 0.0))
+        lasts_s = min(max(3 * max(scan.t - last_t, scan.duration_s), STALE_S[0]), STALE_S[1])
+        # A radio that hears nothing at all may be broken, so it yields to any that hears something.
+        self._verdicts[radio] = (run + 1 if strange else 0, scan.t, -1.0 if silent and strange else lasts_s)
+        self._fresh_until = max(min(self._fresh_until, scan.t + STALE_S[1]), scan.t + lasts_s)
+
+    def _lost(self, t: float) -> bool:
+        """The first live radio decides: an address is unique to a site, and a channel number is not."""
+        for head in self._heads:
+            run, last_t, lasts_s = self._verdicts.get(head.radio, (0, t, -1.0))
+            if abs(t - last_t) <= lasts_s:
+                return run >= STRANGE_IN_A_ROW
+        return any(run >= STRANGE_IN_A_ROW for run, _, _ in self._verdicts.values())
+
+    def _track(self, t: float, familiar: list[tuple[Head, Evidence]]) -> Estimate:
+        tracker, (_, first) = self._tracker, familiar[0]
+        probabilities = first.probabilities
+        for _, evidence in familiar[1:]:
+            probabilities = probabilities * evidence.probabilities
+            probabilities /= probabilities.sum()
+        confidence = round(tracker.update(t, probabilities, first.motion, first.misfit), 4)
+        for head, evidence in familiar:
+            head.attendance.note(tracker.room, evidence.heard, evidence.listened)
+        state: State = "located" if confidence >= self._located_from else "unsure"
+        return self._answer(t, state, self._rooms[tracker.room], confidence, self._likeliest(confidence))
+
+    def _likeliest(self, confidence: float) -> dict[str, float]:
+        """The room at its confidence, and the rest of the chance shared by belief among the runners-up."""
+        belief, room = self._tracker.belief, self._tracker.room
+        rooms = {self._rooms[room]: confidence}
+        if confidence < 0.995:
+            scale = (1 - confidence) / max(1 - belief.item(room), 1e-15)
+            for other in belief.argsort()[: -ROOMS_LISTED - 1 : -1].tolist():
+                if other != room:
+                    if (chance := belief.item(other) * scale) < 0.005:
+                        break
+                    rooms[self._rooms[other]] = min(int(chance * 1e4) / 1e4, confidence)
+        return rooms
+
+    def _answer(
+        self, t: float, state: State, room: str | None, confidence: float, rooms: Mapping[str, float]
+    ) -> Estimate:
+        last = self._estimate
+        unbroken = last is not None and last.room == room and 0 <= t - last.t <= STALE_S[1]
+        self._estimate = Estimate(
+            t, state, room, confidence, last.since if last and unbroken else t, 0.0, rooms
+        )
+        return self._estimate

@@ -1,0 +1,79 @@
+"""What a model's metadata means, in plain words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+CONFUSED_SHARE = 0.08
+ENOUGH_SCANS = 30
+WEAK_RECALL = 0.8
+MOST_NAMED = 5
+
+_RADIO_NAMES = {"wifi": "Wi-Fi", "gsm": "GSM", "lte": "LTE"}
+
+
+def summarise(metadata: Mapping[str, Any]) -> list[str]:
+    survey, figures = metadata["survey"], metadata["validation"]
+    return [
+        f"{len(metadata['rooms'])} rooms, from {survey['scans']:,} scans in {survey['sessions']:,} sessions.",
+        *_expectation(figures),
+        *_confusions(metadata["rooms"], figures["confusion"]),
+        *_needs(survey["scans_by_room"], figures["confusion"]),
+        *(f"{_RADIO_NAMES[r]} is left out: it was off in some rooms." for r in survey["radios_left_out"]),
+        *(_head(radio, head) for radio, head in metadata["heads"].items()),
+    ]
+
+
+def _expectation(figures: Mapping[str, Any]) -> Iterator[str]:
+    right, drifted = 100 - figures["error_pct"], 100 - figures["drifted_error_pct"]
+    yield (
+        f"Expect the right room {right:.0f}% of the time (± {max(figures['margin_pct'], 1):.0f}) "
+        f"while moving about; a single scan gives {100 - figures['single_scan_error_pct']:.0f}%."
+    )
+    if figures["optimistic"]:
+        yield (
+            "That is optimistic: most rooms were tested on the session they were learnt from. "
+            "Survey each room again, on another day, for a figure to trust."
+        )
+    else:
+        yield "That was measured on sessions held out of training."
+    yield f"With other levels and some transmitters gone, in simulation, it is {drifted:.0f}%."
+
+
+def _confusions(rooms: Sequence[str], confusion: Sequence[Sequence[int]]) -> Iterator[str]:
+    shares = [
+        (count / sum(row), rooms[truth], rooms[said])
+        for truth, row in enumerate(confusion)
+        for said, count in enumerate(row)
+        if said != truth and count > 2 and count >= CONFUSED_SHARE * sum(row)
+    ]
+    if shares:
+        pairs = [
+            f"{truth} taken for {said} ({share:.0%})" for share, truth, said in sorted(shares, reverse=True)
+        ]
+        yield f"Most confused: {_some(pairs)}."
+
+
+def _needs(scans_by_room: Mapping[str, int], confusion: Sequence[Sequence[int]]) -> Iterator[str]:
+    recalls = [row[index] / max(sum(row), 1) for index, row in enumerate(confusion)]
+    needy = [
+        f"{room} ({scans} scans)"
+        for recall, (room, scans) in sorted(zip(recalls, scans_by_room.items(), strict=True))
+        if scans < ENOUGH_SCANS or recall < WEAK_RECALL
+    ]
+    if needy:
+        yield f"Survey more in: {_some(needy)}."
+
+
+def _head(radio: str, head: Mapping[str, Any]) -> str:
+    conversion = "distilling to int8" if head["distilled"] else "int8"
+    lost = head["conversion_loss_pct"]
+    blend = " + ".join(head["classifiers"])
+    return (
+        f"{_RADIO_NAMES[radio]}: {len(head['transmitters'])} transmitters, {blend}; "
+        f"{conversion} {'lost' if lost >= 0 else 'gained'} {abs(lost):.1f} points."
+    )
+
+
+def _some(items: Sequence[str]) -> str:
+    more = len(items) - MOST_NAMED
+    return ", ".join(items[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
