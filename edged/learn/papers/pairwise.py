@@ -10,7 +10,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 Floats = NDArray[np.floating[Any]]
 
-MAX_NEWTON_STEPS = 30
+CORNER = 0.2  # of the margin's width; a squared hinge, which is all corner, lets stray scans tilt a boundary
+TOLERANCE = 1e-3  # the share of the loss that a step must save
+MAX_STEPS = 30
 MAX_MARGINS_AT_ONCE = 1 << 22  # 244 rooms make 29,646 pairs
 
 
@@ -20,7 +22,7 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     They are scaled so that `expit(coef_ @ x + intercept_)` is the probability of the pair's first room.
     """
 
-    def __init__(self, rule: Literal["votes", "coupled"] = "coupled", cost: float = 1.0) -> None:
+    def __init__(self, rule: Literal["votes", "coupled"] = "coupled", cost: float = 2.0) -> None:
         self.rule = rule
         self.cost = cost
 
@@ -73,41 +75,46 @@ def _sum_by_room(for_first: NDArray[Any], for_second: NDArray[Any], n_rooms: int
 
 
 def _separate(x: Floats, signs: Floats, cost: float) -> tuple[Floats, float]:
-    """Minimise |w|²/2 + cost * Σ hinge², by Newton's method.
+    """Minimise |w|²/2 + cost * Σ hinge, with the hinge's corner rounded, by reweighted least squares.
 
     Each step is a ridge regression on the scans inside the margin, so the work is linear in the number
-    of scans. libsvm's grows with its square, which is what took the GSM paper 72.7 minutes.
+    of scans. libsvm's grows with its square.
     """
-    weights, bias, scores = np.zeros(x.shape[1], np.float32), 0.0, np.zeros_like(signs)
-    loss = cost * len(x)
-    for _ in range(MAX_NEWTON_STEPS):
-        inside = signs * scores < 1
-        if not inside.any():
-            inside[np.argmin(signs * scores)] = True
-        aim_weights, aim_bias = _ridge(x[inside], signs[inside], 0.5 / cost)
-        aim_scores = x @ aim_weights + aim_bias
-        if np.array_equal(signs * aim_scores < 1, inside):
-            return aim_weights, aim_bias
-        for _ in range(10):
-            slack = np.maximum(0, 1 - signs * aim_scores)
-            if (aim_loss := float(aim_weights @ aim_weights / 2 + cost * (slack @ slack))) < loss:
+    weights, bias, slack = np.zeros(x.shape[1], np.float32), 0.0, np.ones_like(signs)
+    loss = cost * _hinge(slack)
+    for _ in range(MAX_STEPS):
+        inside = slack >= min(0, slack.max())
+        pull = cost / np.maximum(slack[inside], CORNER)
+        aim_weights, aim_bias = _ridge(x[inside], signs[inside], pull)
+        aim_slack = 1 - signs * (x @ aim_weights + aim_bias)
+        for _ in range(MAX_STEPS):
+            if (aim_loss := float(aim_weights @ aim_weights) / 2 + cost * _hinge(aim_slack)) <= loss:
                 break
             aim_weights, aim_bias = (aim_weights + weights) / 2, (aim_bias + bias) / 2
-            aim_scores = (aim_scores + scores) / 2
-        else:
-            break
-        weights, bias, scores, loss = aim_weights, aim_bias, aim_scores, aim_loss
+            aim_slack = (aim_slack + slack) / 2
+        if aim_loss > (1 - TOLERANCE) * loss:
+            return aim_weights, aim_bias
+        weights, bias, slack, loss = aim_weights, aim_bias, aim_slack, aim_loss
     return weights, bias
 
 
-def _ridge(x: Floats, targets: Floats, penalty: float) -> tuple[Floats, float]:
+def _hinge(slack: Floats) -> float:
+    slack = np.maximum(slack, 0)
+    rounded = np.minimum(slack, CORNER)
+    return float(rounded @ (slack - rounded / 2)) / CORNER
+
+
+def _ridge(x: Floats, targets: Floats, pull: Floats) -> tuple[Floats, float]:
     """Overwrites x. scikit-learn's Ridge checks its input for longer than a small pair takes to solve."""
-    centre, mean = x.sum(axis=0) / np.float32(len(x)), targets.sum() / np.float32(len(x))
+    shares, root = pull / pull.sum(), np.sqrt(pull)
+    centre, mean = shares @ x, shares @ targets
     x -= centre
+    x *= root[:, None]
+    targets = (targets - mean) * root
     wide = len(x) < x.shape[1]
     gram = (x @ x.T if wide else x.T @ x).astype(np.float64)
-    gram.flat[:: len(gram) + 1] += penalty
-    solution = np.linalg.solve(gram, targets - mean if wide else (targets - mean) @ x).astype(np.float32)
+    gram.flat[:: len(gram) + 1] += 1
+    solution = np.linalg.solve(gram, targets if wide else targets @ x).astype(np.float32)
     weights = solution @ x if wide else solution
     return weights, float(mean - centre @ weights)
 
@@ -118,7 +125,7 @@ def _platt_scale(margins: Floats) -> float:
         len(margins) + 4
     )  # short of 1, so that a separable pair has a finite slope
     scale = 1.0
-    for _ in range(MAX_NEWTON_STEPS):
+    for _ in range(MAX_STEPS):
         right = expit(scale * margins)
         step = float(margins @ (target - right) / (margins**2 @ (right * (1 - right)) + 1e-6))
         scale = max(scale + step, scale / 2)

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.special import expit
-from sklearn.svm import LinearSVC
+from sklearn.preprocessing import normalize
+from sklearn.svm import SVC
 
 from edged.learn.papers.pairwise import PairwiseSVM, coupled, votes
 
@@ -18,14 +19,12 @@ def rooms_of_scans(rooms, scans, transmitters, noise):
 
 
 @pytest.mark.parametrize(("scans", "transmitters"), [(300, 6), (10, 80)])
-def test_each_pair_gets_the_boundary_that_liblinear_finds(scans, transmitters):
-    x, y = rooms_of_scans(3, scans, transmitters, noise=0.4)
-    svm = PairwiseSVM().fit(x, y)
-    for ours, bias, (first, second) in zip(svm.coef_, svm.intercept_, combinations(range(3), 2), strict=True):
-        rows = np.isin(y, (first, second))
-        theirs = LinearSVC(dual=False, intercept_scaling=100, tol=1e-9).fit(x[rows], y[rows] == first)
-        scale = np.linalg.norm(ours) / np.linalg.norm(theirs.coef_)
-        assert np.r_[ours, bias] / scale == pytest.approx(np.r_[theirs.coef_[0], theirs.intercept_], abs=0.01)
+def test_each_pair_gets_the_boundary_that_libsvm_finds_despite_stray_scans(scans, transmitters):
+    x, y = rooms_of_scans(3, scans, transmitters, noise=0.3)
+    x[::29, 0] += 5
+    ours, theirs = PairwiseSVM(cost=2).fit(x, y), SVC(kernel="linear", C=2).fit(x, y)
+    our_planes, their_planes = (normalize(np.c_[svm.coef_, svm.intercept_]) for svm in (ours, theirs))
+    assert (our_planes * their_planes).sum(axis=1) == pytest.approx(1, abs=0.01)
 
 
 def test_a_pairs_probability_is_as_often_right_as_it_says():
