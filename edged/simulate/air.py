@@ -51,8 +51,13 @@ def beacons(building: Building, visit: Visit) -> Iterator[tuple[float, bytes]]:
             yield t, beacon(access_point, round(dbm + jitter_db), round((t - visit.start_t) * 1e6))
 
 
+def pcap(frames: Iterable[tuple[float, bytes]]) -> bytes:
+    header = struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 65_535, LINK_TYPE_RADIOTAP)
+    return header + b"".join(
+        struct.pack("<IIII", *divmod(round(t * 1e6), 10**6), len(frame), len(frame)) + frame
+        for t, frame in frames
+    )
+
+
 def write_pcap(path: Path, frames: Iterable[tuple[float, bytes]]) -> None:
-    with path.open("wb") as file:
-        file.write(struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 65_535, LINK_TYPE_RADIOTAP))
-        for t, frame in frames:
-            file.write(struct.pack("<IIII", *divmod(round(t * 1e6), 10**6), len(frame), len(frame)) + frame)
+    path.write_bytes(pcap(frames))

@@ -12,7 +12,7 @@ import numpy as np
 from edged.radio.modem.bands import PAPER_BANDS, band_ranges, channels
 from edged.scan import Scan
 from edged.simulate import tracks
-from edged.simulate.floor import DEPTH_M, ROOMS, WIDTH_M, Floats, room_at
+from edged.simulate.floor import DEPTH_M, ROOMS, WIDTH_M, Floats, Point, room_at
 from edged.simulate.propagation import Physics, Propagation
 from edged.simulate.tracks import Track
 
@@ -38,8 +38,8 @@ GSM = Physics(
     wall_db=2.6,
     shadowing_db=3.5,
     shadowing_m=2.5,
-    drift_db=2.0,
-    body_db=5.0,
+    drift_db=1.8,
+    body_db=4.3,
     fading_db=4.0,
     sensitivity_dbm=-110,
 )
@@ -66,6 +66,10 @@ class Visit:
     @property
     def day(self) -> int:
         return math.floor((self.start_t - FIRST_MORNING_T) / DAY_S)
+
+    def place_at(self, t: float) -> Point:
+        x, y = self.track.at(t - self.start_t).tolist()
+        return x, y
 
 
 class Building:

@@ -56,15 +56,16 @@ class SimulatedModem:
 
     def serve(self, fd: int, stop: threading.Event | None = None) -> None:
         """Answer on a pty or a socket until it closes, or until `stop` is set."""
-        serve_commands(fd, self._wire_reply, stop)
+        serve_commands(fd, self.reply, stop)
 
     @contextmanager
     def on_pty(self) -> Iterator[str]:
         """Answer in the background. Gives the path of the serial port."""
-        with serial_port(self._wire_reply) as path:
+        with serial_port(self.reply) as path:
             yield path
 
-    def _wire_reply(self, command: str) -> bytes:
+    def reply(self, command: str) -> bytes:
+        """The answer as it goes down the wire."""
         echo = command + "\r" if self._echo else ""
         return (echo + "".join(f"\r\n{line}\r\n" for line in self.answer(command))).encode()
 

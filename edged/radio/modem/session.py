@@ -20,6 +20,8 @@ class Session:
     def __init__(self, port: Port, settings: ModemSettings) -> None:
         self.port = port
         self.identity = ""  # maker, model and firmware, with no serial number
+        self.sim = "unknown"  # or ready, absent, locked
+        self.radio_off = False  # whether it was found with its transmitter off
         self.held_for_data = False  # whether the last sweep gave way to a data connection
         self._settings = settings
         self._wanted_arfcns = {str(arfcn) for arfcn in channels(band_ranges(settings.bands))}
@@ -40,26 +42,19 @@ class Session:
         lines = [line for c in ("AT+CGMI", "AT+CGMM", "ATI") for line in (await self.ask(c)).lines]
         words = " ".join(line for line in lines if not _SERIAL_NUMBER.search(line)).split()
         self.identity = " ".join(dict.fromkeys(word for word in words if not word.endswith(":")))[:200]
+        self.sim = await self._sim()
+        self.radio_off = await self._radio_level() in ("0", "4")
+
+    @property
+    def transmits(self) -> bool:
+        """No survey does, but a modem that can join a network will. Only certainty says no."""
+        return not (self.sim in ("absent", "locked") or self.radio_off or self._radio_was)
 
     async def ask(self, command: str, timeout_s: float = ANSWER_S) -> Reply:
         reply = await self.port.ask(command, timeout_s)
         if reply.result is None:  # it hung, or restarted without a word
             await self.greet()
         return reply
-
-    async def sim(self) -> str:
-        reply = await self.ask("AT+CPIN?")
-        said = " ".join((*reply.lines, reply.result or "")).upper()
-        if re.search(r"ERROR: 10\b|NOT INSERTED|REMOVED", said):
-            return "absent"
-        if re.search(r"ERROR: 1[12]\b|SIM P(IN|UK)", said):
-            return "locked"
-        return "ready" if "+CPIN: READY" in said else "unknown"
-
-    async def radio_level(self) -> str | None:
-        """The level of function: 1 is on, and 0 and 4 have the transmitter off."""
-        found = re.search(r"\+CFUN: ?(\d+)", " ".join((await self.ask("AT+CFUN?")).lines))
-        return found[1] if found else None
 
     async def run(self, survey: Survey, step: Step) -> Outcome:
         replies = await self.replies(survey, step)
@@ -108,7 +103,7 @@ class Session:
         self._set_up.add(survey)
         self._teardown |= dict.fromkeys(survey.teardown)
         if survey.needs_radio_off and self._settings.may_disconnect:
-            self._radio_was = self._radio_was or await self.radio_level() or "1"
+            self._radio_was = self._radio_was or await self._radio_level() or "1"
             await self.ask("AT+CFUN=4", RADIO_SWITCH_S)
         for command in survey.setup:
             await self.ask(command)
@@ -117,6 +112,20 @@ class Session:
         if self._radio_was:
             await self.port.ask(f"AT+CFUN={self._radio_was}", RADIO_SWITCH_S)
             self._radio_was = None
+
+    async def _sim(self) -> str:
+        reply = await self.ask("AT+CPIN?")
+        said = " ".join((*reply.lines, reply.result or "")).upper()
+        if re.search(r"ERROR: 10\b|NOT INSERTED|REMOVED", said):
+            return "absent"
+        if re.search(r"ERROR: 1[12]\b|SIM P(IN|UK)", said):
+            return "locked"
+        return "ready" if "+CPIN: READY" in said else "unknown"
+
+    async def _radio_level(self) -> str | None:
+        """The level of function: 1 is on, and 0 and 4 have the transmitter off."""
+        found = re.search(r"\+CFUN: ?(\d+)", " ".join((await self.ask("AT+CFUN?")).lines))
+        return found[1] if found else None
 
     async def _carries_data(self) -> bool:
         """A sweep tunes the receiver away from its cell, for long enough to lose a connection."""

@@ -34,7 +34,7 @@ async def examine(settings: ModemSettings) -> Examination:
     """Identify the modem, and try its surveys until one hears a cell. That may take a sweep's time."""
     profiles = await asyncio.to_thread(chosen_profiles, settings)
     async with open_session(settings) as session:
-        sim, radio_level = await session.sim(), await session.radio_level()
+        transmits = session.transmits  # as found, before any survey switches it off
         profiles = likeliest(profiles, session.identity)
         rota, began_t = Rota(profiles, settings.bands), boottime()
         while not rota.working and (turn := rota.next(began_t)):
@@ -46,8 +46,8 @@ async def examine(settings: ModemSettings) -> Examination:
         identity=session.identity,
         profile=known[0].name if known else None,
         surveys=tuple(turn.survey.name for turn in rota.working),
-        sim=sim,
-        transmits=sim not in ("absent", "locked") and radio_level not in ("0", "4"),
+        sim=session.sim,
+        transmits=transmits,
     )
 
 
@@ -73,7 +73,7 @@ class _ModemSource:
                     continue
                 if not rota.working:
                     if not rota.accepted or boottime() - heard_t > DEAF_S:
-                        raise await _why_deaf(rota, session)
+                        raise _why_deaf(rota, session)
                     yield Scan(boottime(), gsm={}, lte={}, source=NAME, coverage={"gsm": (), "lte": ()})
                 await asyncio.sleep(min(rota.next_t() - boottime(), DEAF_S / 2))
 
@@ -81,7 +81,8 @@ class _ModemSource:
         profile = [f"profile {turn.profile.name}" for turn in rota.working[:1]]
         surveys = [turn.survey.name for turn in rota.working]
         held = ["no sweeps while it carries data"] * session.held_for_data
-        parts = (self._settings.port, *profile, *surveys, *held)
+        emission = "may transmit" if session.transmits else "only receives"
+        parts = (self._settings.port, *profile, *surveys, *held, emission)
         self.details.description = ", ".join(filter(None, parts))
         self.details.counts = {"restarts": session.port.boots} if session.port.boots else {}
 
@@ -122,13 +123,13 @@ def _coverage(turn: Turn, asked: Ranges | None, outcome: Outcome) -> dict[str, R
     }
 
 
-async def _why_deaf(rota: Rota, session: Session) -> EdgedError:
+def _why_deaf(rota: Rota, session: Session) -> EdgedError:
     modem = f"The modem on {session.port.path} ({session.identity or 'it gave no name'})"
-    if await session.radio_level() in ("0", "4"):
+    if session.radio_off:
         return EdgedError(f"{modem} has its radio off. Send it AT+CFUN=1, or restart it.")
     if rota.accepted:
         return EdgedError(f"{modem} hears no cell. Check its antenna and bands, or restart it.")
-    sim = await session.sim()
+    sim = session.sim
     advice = f"Its SIM is {sim}, and some firmware needs one. " if sim in ("absent", "locked") else ""
     if session.held_for_data:
         advice += "It carries data, so it is not swept unless may_disconnect = true. "

@@ -46,8 +46,10 @@ def in_turn(*answers):
 
 def test_a_telit_is_swept_range_by_range_over_all_548_carriers_beside_its_neighbour_list(scans):
     with SimulatedModem(Building()).on_pty() as path:
-        heard = scans(path, 18)
-    lists, ranges = heard[::2], heard[1::2]
+        heard = scans(path, 60)
+    ranges = [scan for scan in heard if len(scan.coverage["gsm"]) == 1][:9]
+    lists = [scan for scan in heard if len(scan.coverage["gsm"]) > 1]
+    assert lists
     assert [n for scan in ranges for n in channels(scan.coverage["gsm"])] == CARRIERS
     assert sum(len(scan.gsm) for scan in ranges) > 300
     for scan in lists:
@@ -146,7 +148,7 @@ def test_unplugging_is_a_fault_and_the_same_source_reopens(tmp_path):
 
     asyncio.run(plug_in_then_out())
     asyncio.run(plug_in_then_out())
-    assert modem.details.description == f"{link}, profile telit, AT#MONI"
+    assert modem.details.description == f"{link}, profile telit, AT#MONI, only receives"
 
 
 def test_a_modem_that_never_ends_its_line_is_a_fault(plug, scans):

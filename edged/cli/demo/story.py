@@ -1,0 +1,117 @@
+"""The demo's three steps, each with the code that a real installation runs."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from rich.console import Console
+
+from edged.cli.demo import view
+from edged.client import Client
+from edged.errors import EdgedError
+from edged.locate.layout import parse_layout
+from edged.locate.model import Model
+from edged.scan import Scan
+from edged.simulate.building import CARRIERS, Building
+from edged.simulate.floor import LAYOUT, ROOMS
+from edged.simulate.recording import Recorder
+
+SURVEY_S, SURVEY_DAYS = 120, (0, 1)
+WALK_S, WALK_DAY, STAY_S = 540, 3, 60
+ANIMATED_SPEED, PLAIN_SPEED = 45, 400
+
+
+def tell(seed: int, folder: Path) -> None:
+    console = Console(highlight=False, soft_wrap=True)
+    building = Building(seed)
+    recorder = Recorder(building)
+    model = _train(console, _survey(console, building, recorder))
+    _track(console, building, recorder, model, folder)
+    console.print("\nThat was a simulation. On your own scanner, start with [bold]edged doctor[/], then:")
+    console.print("  [bold]edged survey kitchen && edged survey hall && edged train && edged watch[/]")
+
+
+def _survey(console: Console, building: Building, recorder: Recorder) -> list[Scan]:
+    console.print(
+        f"[bold]1. Survey[/]  {len(ROOMS)} simulated rooms, {SURVEY_S} s in each, on {len(SURVEY_DAYS)} days"
+    )
+    visits = [building.survey_visit(room, SURVEY_S, day=day) for day in SURVEY_DAYS for room in ROOMS]
+    with console.status("walking about", spinner="line"):
+        scans = [scan for visit in visits for scan in recorder.record(visit)]
+    beacons, ranges = recorder.frames["used"], sum(scan.gsm is not None for scan in scans)
+    console.print(
+        f"   {beacons:,} Wi-Fi beacons, and {ranges} modem replies that span {len(CARRIERS)} GSM carriers"
+    )
+    return scans
+
+
+def _train(console: Console, scans: list[Scan]) -> Model:
+    console.print(f"[bold]2. Train[/]   on those {len(scans):,} scans and the floor's doors")
+    began_s = time.monotonic()
+    with console.status("trying classifiers", spinner="line"):
+        from edged.learn import train  # slow to load, so the first step is shown before it
+
+        model = train(scans, layout=parse_layout(LAYOUT))
+    console.print(
+        f"   an int8 TFLite model of {len(model.data) / 1024:.0f} KiB, in {time.monotonic() - began_s:.1f} s"
+    )
+    return model
+
+
+def _track(console: Console, building: Building, recorder: Recorder, model: Model, folder: Path) -> None:
+    animated = view.can_animate(console)
+    speed = ANIMATED_SPEED if animated else PLAIN_SPEED
+    console.print(f"[bold]3. Track[/]   the daemon follows a walk on a later day, at {speed}x speed\n")
+    visit = building.walk_visit(WALK_S, day=WALK_DAY, stay_s=STAY_S)
+    scans = recorder.record(visit)
+    with _daemon(model, scans, speed, folder) as client:
+        estimates = islice(client.watch(), 1, None)  # the first is from before the walk
+        moments = (
+            view.Moment(scan.t - visit.start_t, visit.place_at(scan.t), scan.room or "", estimate)
+            for scan, estimate in zip(scans, estimates, strict=False)
+        )
+        seen = view.animate(console, moments) if animated else view.tabulate(moments)
+    _sum_up(console, model, scans, seen)
+
+
+def _sum_up(console: Console, model: Model, scans: list[Scan], seen: list[view.Moment]) -> None:
+    from edged.learn import evaluate
+
+    alone_pct = 100 - evaluate(model, scans).figures()["single_scan_error_pct"]
+    tracked = sum(moment.right for moment in seen) / len(seen)
+    console.print(
+        f"\nOf {len(seen)} scans, each taken alone named the right room {alone_pct:.0f}% of the time."
+    )
+    console.print(f"[bold]Tracking them, the daemon was right {tracked:.0%} of the time.[/]")
+
+
+@contextmanager
+def _daemon(model: Model, scans: list[Scan], speed: float, folder: Path) -> Iterator[Client]:
+    """`edged run`, replaying the scans with their rooms removed, once the client watches."""
+    model_file, walk, socket, log = (folder / file for file in ("model.tflite", "walk.jsonl", "sock", "log"))
+    model_file.write_bytes(model.data)
+    walk.write_text("".join(json.dumps(scan.to_json() | {"room": None}) + "\n" for scan in scans))
+    options = ["--model", model_file, "--replay", walk, "--speed", speed, "--socket", socket]
+    command = [sys.executable, "-m", "edged", "run", *map(str, options), "--wait", "--no-journal"]
+    with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as daemon:
+        try:
+            while not _answers(Client(socket)):
+                if daemon.poll() is not None:
+                    raise EdgedError(f"The daemon did not start. It said:\n{log.read_text().strip()}")
+                time.sleep(0.02)
+            yield Client(socket)
+        finally:
+            daemon.kill()  # it holds nothing that is worth keeping
+
+
+def _answers(client: Client) -> bool:
+    try:
+        client.where()
+    except EdgedError:
+        return False
+    return True

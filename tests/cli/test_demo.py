@@ -1,0 +1,50 @@
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+DEMO = [sys.executable, "-m", "edged", "demo"]
+
+
+@pytest.fixture
+def home(tmp_path_factory):
+    """An empty folder that serves the demo as home, working directory and temporary space."""
+    folder = tmp_path_factory.mktemp("demo")
+    env = {"PATH": os.environ["PATH"], "HOME": str(folder), "TMPDIR": str(folder), "LANG": "C.UTF-8"}
+    yield {"cwd": folder, "env": env | {"TERM": "xterm"}}
+    assert list(folder.iterdir()) == []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            assert bytes(folder) not in (process / "cmdline").read_bytes()
+
+
+def test_in_a_pipe_it_lists_true_rooms_beside_estimates_and_tracking_beats_single_scans(edged, home):
+    text = edged("demo", **home).stdout
+    assert text.isascii()
+    assert "\x1b" not in text
+    assert len(set(re.findall(r"(?m)^  \d+:\d\d +(\w+) +\1 ", text))) == 7
+    alone_pct, tracked_pct = map(int, re.findall(r"(\d+)% of the time", text))
+    assert alone_pct < 85 < tracked_pct
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_on_a_terminal_it_draws_the_floor_and_can_be_stopped_mid_walk(home, stop):
+    near, far = os.openpty()
+    with subprocess.Popen(DEMO, stdin=far, stdout=far, stderr=far, **home) as demo:
+        os.close(far)
+        shown = b""
+        while "└───".encode() not in shown:
+            shown += os.read(near, 65_536)
+        demo.send_signal(stop)
+        with suppress(OSError):  # a pty reads as an error once its other end has closed
+            while True:
+                shown += os.read(near, 65_536)
+    os.close(near)
+    assert b"true room" in shown
+    assert b"Traceback" not in shown
+    assert shown.rfind(b"\x1b[?25h") > shown.rfind(b"\x1b[?25l")  # the cursor is shown again
