@@ -61,7 +61,8 @@ def show(which: str | None, socket: str | None, as_json: bool) -> None:
         model = Model.from_bytes(Client(socket).model_data(int(which) if which else None))
     else:
         model = Model.load(Path(which))
-    click.echo(json.dumps(model.metadata) if as_json else "\n".join(map(printable, model.summary())))
+    lines = [*model.summary(), f"Rooms: {', '.join(model.rooms)}", f"Checksum: {model.checksum}"]
+    click.echo(json.dumps(model.metadata) if as_json else "\n".join(map(printable, lines)))
 
 
 @command.command()

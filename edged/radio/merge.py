@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import aclosing
 from typing import Literal
@@ -30,7 +31,13 @@ class Radio:
         self.scans = 0
         self.heard = 0  # transmitters in the last scan
         self.heard_at_s: float | None = None
+        self._sweeps_s: deque[float] = deque(maxlen=5)
         self._progress_at_s = time.monotonic()  # unlike boottime, it stands still during a suspend
+
+    @property
+    def sweep_s(self) -> float:
+        """How long a scan takes during a survey, when Wi-Fi covers every channel; 0 if unknown."""
+        return sorted(self._sweeps_s)[len(self._sweeps_s) // 2] if self._sweeps_s else 0.0
 
     @property
     def stuck(self) -> bool:
@@ -62,6 +69,8 @@ class Radio:
                 self.scans += 1
                 self.heard = sum(len(levels) for _, levels in scan.readings())
                 self.heard_at_s, self._progress_at_s = boottime(), time.monotonic()
+                if "wifi" not in scan.coverage:
+                    self._sweeps_s.append(scan.duration_s)
                 deliver(scan)
                 limit.reschedule(asyncio.get_running_loop().time() + HUNG_S + plan.rest_s)
 

@@ -63,7 +63,7 @@ def _outputs(daemon: Daemon) -> list[Callable[[], Coroutine[Any, Any, None]]]:
     try:
         from edged.service.mqtt import Publisher
     except ModuleNotFoundError:
-        raise EdgedError("[mqtt] needs its extra. Run `pip install 'edged[mqtt]'`.") from None
+        raise EdgedError("[mqtt] needs its extra. In edged's source, run `pip install '.[mqtt]'`.") from None
     return [Publisher(daemon, daemon.config.mqtt).run]
 
 

@@ -29,6 +29,7 @@ class RadioStatus(TypedDict):
     faults: int
     scans: int
     heard: int
+    sweep_s: float
     age_s: float | None
     counts: dict[str, int]
 
@@ -118,6 +119,7 @@ def _radio_status(radio: Radio, now_s: float) -> RadioStatus:
         faults=radio.faults,
         scans=radio.scans,
         heard=radio.heard,
+        sweep_s=round(radio.sweep_s, 1),
         age_s=None if radio.heard_at_s is None else round(now_s - radio.heard_at_s, 1),
         counts=radio.source.details.counts,
     )

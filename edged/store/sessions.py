@@ -26,7 +26,7 @@ class Visit(TypedDict):
     dropped: int
     start: float
     end: float
-    levels: dict[str, float]  # the mean dBm by "radio transmitter", if asked for
+    levels: dict[str, float]  # if asked for: one radio's mean dBm, by "radio transmitter"
 
 
 class Surveyed(NamedTuple):
@@ -65,13 +65,16 @@ def _mean_levels(db: Connection, session: int, room: str) -> dict[str, float]:
     kept = db.execute("SELECT id FROM scans WHERE session = ? AND room = ? AND dropped = 0", (session, room))
     ids = [id for (id,) in kept]
     sample = {ids[i * len(ids) // SAMPLED_SCANS] for i in range(SAMPLED_SCANS)} if ids else set()
-    heard = defaultdict(list)
-    for (text,) in db.execute(f"SELECT record FROM scans WHERE id IN ({','.join(map(str, sample))})"):
-        record = json.loads(text)
-        for radio in RADIOS:
+    rows = db.execute(f"SELECT record FROM scans WHERE id IN ({','.join(map(str, sample))})")
+    records = [json.loads(text) for (text,) in rows]
+    for radio in RADIOS:  # Wi-Fi alone tells visits apart better than it does among hundreds of carriers
+        heard = defaultdict(list)
+        for record in records:
             for transmitter, dbm in record.get(radio, {}).items():
-                heard[radio, transmitter].append(dbm)
-    return {" ".join(key): round(sum(dbms) / len(dbms), 1) for key, dbms in heard.items()}
+                heard[transmitter].append(dbm)
+        if heard:
+            return {f"{radio} {key}": round(sum(dbms) / len(dbms), 1) for key, dbms in heard.items()}
+    return {}
 
 
 def surveyed(db: Connection) -> Surveyed:

@@ -5,17 +5,27 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import click
 
 from edged.cli.options import json_option, socket_option
-from edged.cli.terminal import printable
+from edged.cli.terminal import duration, printable
 from edged.client import Client, Reply
 from edged.errors import EdgedError
+from edged.store.review import ENOUGH_SCANS
 
 POLL_S = 0.2
-ROOM_S = 60.0
-POINT_S = 20.0
+FIRST_SCAN_S = 30.0
+LONGEST_S = 300.0
+
+
+class _Enough(NamedTuple):
+    seconds: float
+    scans: int  # of the slowest radio; an adapter with three bands takes 15 s for one
+
+
+ROOM, POINT = _Enough(60, 12), _Enough(20, 3)
 
 delay_option = click.option(
     "--delay", "delay_s", type=float, default=5.0, show_default=True, help="Seconds in which to get there."
@@ -24,7 +34,9 @@ delay_option = click.option(
 
 @click.command()
 @click.argument("room")
-@click.option("--seconds", type=float, help=f"How long.  [default: {ROOM_S:g}; {POINT_S:g} at a point]")
+@click.option(
+    "--seconds", type=float, help="How long.  [default: 60, or 20 at a point; more if scans are slow]"
+)
 @delay_option
 @click.option("--point", metavar="NAME", help="Stand still at this marked point.")
 @click.option("--border", is_flag=True, help="These scans are on the room's border.")
@@ -57,7 +69,8 @@ def record(
             "--points names each point and prompts for it. Leave out --point and --detach."
         )
     client = Client(socket)
-    seconds = (POINT_S if point or points else ROOM_S) if seconds is None else seconds
+    if seconds is None:
+        seconds = _seconds_for(POINT if point or points else ROOM, client)
     for name in [f"{room} {n + 1}" for n in range(points)] if points else [point]:
         if points:
             _ask(f"Go to the point called {name}, and press Enter.")
@@ -72,11 +85,14 @@ def record(
         if detach:
             click.echo(json.dumps(survey) if as_json else f"Session {survey['session']} has started.")
             return
-        _say(f"{'Stand still in' if name else 'Walk slowly around all of'} {survey['room']}.")
+        how = "Stand still in" if name else "Walk slowly around all of"
+        _say(f"{how} {survey['room']} for {duration(seconds)}.")
         with _stopping_on_interrupt(client, as_json):
             _follow(client, survey, "waiting", delay_s)
             _follow(client, survey, "recording", seconds)
-            _conclude(_progress(client, survey), as_json)
+            _conclude(survey := _progress(client, survey), as_json)
+        if name is None and survey["scans"] < ENOUGH_SCANS:
+            _say("That is few. Record this room again, or make scans quicker with `bands` under [wifi].")
 
 
 @click.command()
@@ -123,6 +139,18 @@ def stop(socket: str | None, as_json: bool) -> None:
       edged survey stop
     """
     _conclude(Client(socket).call("Change.StopSurvey"), as_json, of_room=False)
+
+
+def _seconds_for(enough: _Enough, client: Client) -> float:
+    """Fixed before the start, since whoever walks out of range of the terminal has to know it."""
+    give_up_s = time.monotonic() + FIRST_SCAN_S
+    radios = client.status()["radios"]
+    while any(radio["state"] == "starting" for radio in radios) and time.monotonic() < give_up_s:
+        time.sleep(POLL_S)
+        radios = client.status()["radios"]
+    sweep_s = max((radio["sweep_s"] for radio in radios if radio["state"] == "working"), default=0)
+    # One more, for the scan that is under way at the start and so is not kept.
+    return min(max(enough.seconds, round((enough.scans + 1) * sweep_s)), LONGEST_S)
 
 
 @contextmanager

@@ -1,0 +1,114 @@
+"""The daemon's memory, CPU and latency with both radios live: `python -m bench.daemon`. Needs root.
+
+Beacons arrive through a TUN device in an empty network, and the simulated modem sweeps on a pty at a real
+one's pace. Then bench.queries times each method and command.
+"""
+
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import cycle
+from pathlib import Path
+from statistics import median, quantiles
+
+from bench import queries
+from bench.beacons import dissection_us, simulated_frames
+from bench.table import Row, print_table
+from bench.tunnel import monitor_interface, private_network
+from edged.learn import train
+from edged.simulate.building import Building
+from edged.simulate.modem import SimulatedModem
+from tests.service.harness import Running, eventually, running
+
+BEACONS_A_SECOND = 300
+SUBSCRIBERS = 100
+CPU_S = QUERY_S = 20.0
+
+
+@contextmanager
+def on_the_air(send: Callable[[bytes], object], frames: list[bytes]) -> Iterator[None]:
+    def transmit() -> None:
+        began = time.monotonic()
+        for sent, frame in enumerate(cycle(frames)):
+            if stop.wait(max(0.0, began + sent / BEACONS_A_SECOND - time.monotonic())):
+                return
+            send(frame)
+
+    stop, thread = threading.Event(), threading.Thread(target=transmit)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def cpu_percent(pid: int) -> float:
+    def spent_ns() -> int:
+        return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+
+    before = spent_ns()
+    time.sleep(CPU_S)
+    return (spent_ns() - before) / 1e9 / CPU_S * 100
+
+
+def peak_mib(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def query_p99_ms(daemon: Running) -> float:
+    """Each query connects anew. They are spread out, so that they meet their share of the broadcasts."""
+    with ExitStack() as stack:
+        for _ in range(SUBSCRIBERS):
+            stack.enter_context(daemon.connect()).sendall(b'{"method": "io.edged.Ask.Watch", "more": true}\0')
+        times_ms, end_s = [], time.monotonic() + QUERY_S
+        while time.monotonic() < end_s:
+            time.sleep(0.005)
+            times_ms.append(queries.time_ms(daemon.client.where, runs=1))
+    return quantiles(times_ms, n=100)[98]
+
+
+def live_rows() -> Iterator[Row]:
+    building, frames = Building(seed=1), simulated_frames()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        private_network(),
+        monitor_interface() as send,
+        SimulatedModem(building, carrier_s=0.08).on_pty() as port,
+        ExitStack() as stack,
+    ):
+        model = train(building.survey())
+        stack.enter_context(on_the_air(send, frames))
+        arguments = "--interface", "mon0", "--modem", port
+        daemon = stack.enter_context(running(Path(folder), *arguments, model=model))
+        eventually(lambda: all(radio["state"] == "working" for radio in daemon.client.status()["radios"]))
+        cpu, p99_ms = cpu_percent(daemon.process.pid), query_p99_ms(daemon)
+        pairs = [
+            (
+                queries.command_ms(daemon, "-m", "edged", "where", runs=1),
+                queries.command_ms(daemon, "-c", "import click", runs=1),
+            )
+            for _ in range(21)
+        ]
+        memory_mib = peak_mib(daemon.process.pid)
+        assert not any(radio["faults"] for radio in daemon.client.status()["radios"]), "a radio failed"
+    dissection = min(dissection_us(frames) for _ in range(3)) * BEACONS_A_SECOND / 1e4
+    yield Row("daemon's peak memory, both radios live", memory_mib, 86, "limit", "MiB", 1)
+    yield Row(
+        "daemon's CPU at 300 beacons a second", cpu, dissection, "scapy's dissection", "% of a core", 1 / 25
+    )
+    yield Row("socket query with 100 subscribers, p99", p99_ms, 2, "limit", "ms", 1)
+    where_ms, click_ms = map(median, zip(*pairs, strict=True))
+    yield Row("`edged where` as a process", where_ms, click_ms, "Python with click", "ms", 2)
+
+
+def rows() -> Iterator[Row]:
+    yield from live_rows()
+    yield from queries.rows()
+
+
+if __name__ == "__main__":
+    sys.exit(print_table(rows()))

@@ -1,0 +1,112 @@
+import json
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from functools import partial
+from itertools import groupby
+
+import pytest
+
+from edged.locate.layout import parse_layout
+from edged.service.offset import shifted
+from tests.service.harness import AWKWARD_ROOMS, eventually, running, scan_in, stay_in, survey, write_scans
+
+QUICK = "--seconds", 1, "--delay", 0
+
+
+@pytest.fixture
+def daemon(tmp_path):
+    with running(tmp_path, scans=stay_in(0)) as daemon:
+        yield daemon
+
+
+@pytest.fixture
+def run(daemon, edged):
+    return partial(edged, "survey", env=daemon.env)
+
+
+@contextmanager
+def started(daemon, *arguments):
+    command = [sys.executable, "-m", "edged", "survey", *map(str, arguments), "--delay=0"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=daemon.env, bufsize=0) as process:
+        eventually(lambda: progress(daemon)["scans"])
+        yield process
+
+
+def progress(daemon):
+    return daemon.client.status()["survey"] or {"scans": 0}
+
+
+def test_a_room_is_one_room_however_it_is_capitalised_and_points_are_prompted_for(daemon, run):
+    assert "scans of Kitchen." in run("Kitchen", *QUICK).stdout
+    assert "Go to the point called kitchen 2" in run("kitchen", "--points", 2, *QUICK, input="\n\n").stderr
+    assert {(scan.room, scan.point, scan.border) for scan in daemon.client.surveys()} == {
+        ("Kitchen", None, False),
+        ("Kitchen", "kitchen 1", True),
+        ("Kitchen", "kitchen 2", True),
+    }
+
+
+def test_a_survey_outlives_its_terminal_and_stops_on_time(daemon):
+    with started(daemon, "hall", "--seconds", 2) as process:
+        process.send_signal(signal.SIGHUP)
+    eventually(lambda: progress(daemon)["state"] == "ended")
+    times = [scan.t for scan in daemon.client.surveys()]
+    assert 1 < times[-1] - times[0] <= 2
+
+
+def test_ctrl_c_ends_a_survey_and_keeps_its_scans(daemon):
+    with started(daemon, "hall", "--seconds", 600) as process:
+        process.send_signal(signal.SIGINT)
+    assert progress(daemon)["state"] == "ended"
+    assert len(list(daemon.client.surveys())) == progress(daemon)["scans"]
+
+
+def test_a_tour_with_a_detour_gives_a_labelled_walk_and_the_layout(daemon, run):
+    with started(daemon, "tour", "kitchen", "hall", "study") as tour:
+        for keys, room in [(b"\n", "hall"), (b"bath\n", "bath"), (b"hall\n", "hall"), (b"\n", "study")]:
+            tour.stdin.write(keys)
+            eventually(lambda room=room: progress(daemon)["room"] == room)
+            eventually(lambda seen=progress(daemon)["scans"]: progress(daemon)["scans"] > seen + 2)  # noqa: B008
+        tour.stdin.write(b"\n")
+    assert tour.returncode == 0
+    walk = [room for room, _ in groupby(scan.room for scan in daemon.client.surveys())]
+    assert walk == ["kitchen", "hall", "bath", "hall", "study"]
+    doors = [door[:2] for door in parse_layout(run("layout").stdout)]
+    assert doors == [("bath", "hall"), ("hall", "kitchen"), ("hall", "study")]
+
+
+def test_sessions_are_listed_flagged_and_mended(daemon, run):
+    assert "Record a room" in run("list").stdout
+    daemon.client.import_scans(survey(AWKWARD_ROOMS) + survey(AWKWARD_ROOMS, day=1))
+    run("relabel", 6, "None")
+    lines = run("list").stdout.splitlines()
+    assert all(line.isprintable() for line in lines)
+    assert [line.split()[0] for line in lines if "looks like salle à manger" in line] == ["6"]
+    assert "Dropped 5 scans" in run("trim", 1, "--end", 10).stdout
+    assert "Dropped 90 scans" in run("drop", "--room", "None").stdout
+    run("restore", 1, 5, 6, 10)
+    visits = json.loads(run("list", "--json").stdout)["visits"]
+    assert [(visit["scans"], visit["looks_like"]) for visit in visits] == [(30, None)] * 10
+
+
+def test_a_second_scanner_measures_its_offset(daemon, run, tmp_path):
+    louder = write_scans(tmp_path / "first.jsonl", (shifted(scan, {"wifi": 8}) for scan in survey()))
+    assert "several rooms" in run("offset", "--reference", louder, ok=False).stderr
+    measured = run("offset", "kitchen", "--reference", louder, "--seconds", 2, "--json").stdout
+    assert json.loads(measured)["offsets_db"]["wifi"] == pytest.approx(8, abs=1.5)
+    assert run("offset", "--set", "wifi", -4).stdout == "wifi -4 dB\n"
+    assert run("offset", "--set", "wifi", 0).stdout == "No offset is set.\n"
+
+
+@pytest.mark.parametrize(("sweep_s", "seconds"), [(2, 60), (15, 195), (120, 300)])
+def test_by_default_a_survey_is_long_enough_for_a_slow_radio(tmp_path, edged, sweep_s, seconds):
+    with running(tmp_path, scans=[scan_in(0, t, duration_s=sweep_s) for t in range(300)]) as daemon:
+        began = json.loads(edged("survey", "hall", "--detach", "--delay=0", "--json", env=daemon.env).stdout)
+        assert began["left_s"] == pytest.approx(seconds, abs=10)
+
+
+def test_with_no_radio_a_survey_is_refused_at_once(tmp_path, edged):
+    with running(tmp_path) as daemon:
+        assert "No radio works" in edged("survey", "hall", ok=False, env=daemon.env).stderr

@@ -1,0 +1,69 @@
+import json
+
+import pytest
+
+from edged import EdgedError
+from edged.service.recording import Request
+from edged.store import scans, sessions
+from tests.service.harness import in_loop, scene, until
+
+
+async def stored(staged):
+    return await staged.daemon.store.read(lambda db: [json.loads(line) for line in scans.lines(db)])
+
+
+@in_loop
+async def test_a_survey_starts_after_its_delay_and_ends_on_time(tmp_path):
+    async with scene(tmp_path) as staged:
+        began = staged.wall
+        recording = await staged.daemon.surveys.start(Request("hall", 9, 5, point="door", border=True))
+        assert recording.progress()["state"] == "waiting"
+        with pytest.raises(EdgedError, match="under way"):
+            await staged.daemon.surveys.start(Request("study", 9))
+        await staged.spend(30, 1)
+        await recording.ended.wait()
+        kept = await stored(staged)
+        assert [scan["t"] - began for scan in kept] == [8, 10, 12]  # the scan at 6 began in the delay
+        assert {(scan["room"], scan["point"], scan["border"]) for scan in kept} == {("hall", "door", True)}
+
+
+@in_loop
+async def test_a_reading_that_spans_a_door_is_stored_under_neither_room(tmp_path):
+    async with scene(tmp_path) as staged:
+        began = staged.wall
+        tour = await staged.daemon.surveys.start(Request("kitchen", 300, tour=True))
+        await staged.spend(4, 0)
+        staged.now += 1
+        await tour.enter("hall")
+        staged.hear(0, t=staged.now - 0.5, duration_s=1)  # late, but wholly in the kitchen
+        await staged.spend(4, 1)
+        staged.hear(1, duration_s=6)  # a slow sweep
+        await staged.daemon.surveys.stop()
+        labels = [(scan["t"] - began, scan["room"]) for scan in await stored(staged)]
+        assert labels == [(2, "kitchen"), (4, "kitchen"), (4.5, "kitchen"), (7, "hall"), (9, "hall")]
+        assert await staged.daemon.store.read(sessions.doors) == [("hall", "kitchen")]
+
+
+@in_loop
+async def test_an_abandoned_tour_ends_and_sets_its_doubtful_room_aside(tmp_path):
+    async with scene(tmp_path) as staged:
+        tour = await staged.daemon.surveys.start(Request("kitchen", 20, tour=True))
+        await staged.spend(10, 0)
+        await tour.enter("hall")
+        await staged.spend(40, 2)
+        await tour.ended.wait()
+        assert staged.daemon.surveys.surveyed.scans_by_room == {"kitchen": 5}
+        assert "edged survey restore 1" in tour.progress()["problem"]
+        assert await staged.daemon.surveys.edit(lambda db: sessions.restore(db, [1], None)) == 9
+
+
+@in_loop
+async def test_setting_the_clock_neither_ends_a_survey_nor_tears_it(tmp_path):
+    async with scene(tmp_path) as staged:
+        recording = await staged.daemon.surveys.start(Request("hall", 60))
+        await staged.spend(6, 1)
+        await until(lambda: recording.progress()["scans"] == 3)
+        staged.epoch += 86_400
+        await staged.spend(6, 1)
+        await staged.daemon.surveys.stop()
+        assert [scan["t"] - staged.wall for scan in await stored(staged)] == [-10, -8, -6, -4, -2, 0]
