@@ -30,6 +30,7 @@ if sys.maxsize < 2**32 and sys.version_info >= (3, 12):
     sys.exit("TFLite has no 32-bit build for this Python. Use the 64-bit Raspberry Pi OS.")
 PYTHON
 
+echo "Installing edged in $prefix. The first time takes some minutes." >&2
 "$prefix/bin/python" -m pip --version >/dev/null 2>&1 || /usr/bin/python3 -m venv --clear "$prefix"
-"$prefix/bin/python" -m pip install --prefer-binary "$(realpath "$(dirname "$0")")[systemd,report,mqtt]"
+"$prefix/bin/python" -m pip install --quiet --prefer-binary "$(realpath "$(dirname "$0")")[systemd,report,mqtt]"
 exec "$prefix/bin/edged" service install "$@"

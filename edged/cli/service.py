@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from edged.config import DEFAULT_CONFIG, read_config
+from edged.config import DEFAULT_CONFIG
 from edged.machine import install as installing
 from edged.radio.wifi.adapters import Adapter, list_adapters, spares
 
@@ -53,8 +53,8 @@ def install(interface: str | None, modem: str | None, dry_run: bool) -> None:
 
 
 def _offer_spare(adapters: list[Adapter]) -> str | None:
-    wifi = read_config().wifi
-    if wifi.interface is None and wifi.mode == "auto" and sys.stdin.isatty():
+    """Only at the first install: later, surveys made with another adapter would no longer fit."""
+    if not DEFAULT_CONFIG.exists() and sys.stdin.isatty():
         for adapter in spares(adapters):
             question = f"{adapter.name} looks spare. Take it off the network, for quicker and steadier scans?"
             if click.confirm(question, err=True):

@@ -41,7 +41,7 @@ def plan(interface: str | None, port: str | None, adapters: list[Adapter]) -> Ch
     """What installing would write, with the adapter and the modem's port if they were named."""
     saved = DEFAULT_CONFIG.read_bytes() if DEFAULT_CONFIG.exists() else None
     config = _checked(saved or b"")
-    text = files.shipped("edged.toml") if saved is None else saved.decode("utf-8-sig")
+    text = original = files.shipped("edged.toml") if saved is None else saved.decode("utf-8-sig")
     if interface is not None:
         adapter = find(interface.lower() if ":" in interface else interface, adapters)
         if config.wifi.mode != "managed" and (objection := _objection(adapter, config)):
@@ -55,7 +55,7 @@ def plan(interface: str | None, port: str | None, adapters: list[Adapter]) -> Ch
     config = _checked(text.encode())
     changes: Changes = {**files.fixed_files(), **_network_manager_changes(config, adapters)}
     changes[UDEV_RULE] = files.udev_rule(config.modem.port) if config.modem.port else None
-    if text.encode() != saved:
+    if saved is None or text != original:
         changes[DEFAULT_CONFIG] = text
     return changes
 

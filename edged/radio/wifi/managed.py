@@ -5,7 +5,7 @@ import errno
 from collections import Counter
 
 from edged.errors import EdgedError
-from edged.radio.source import boottime
+from edged.radio.source import Plan, boottime
 from edged.radio.wifi.driver import Driver
 from edged.radio.wifi.elements import opts_out
 from edged.radio.wifi.nl80211 import Bss, Nl80211, scan_outcome
@@ -36,6 +36,9 @@ class Scanner:
         elapsed_s = boottime() - began
         cached = await self._driver.call(self._kernel.scan_results, self._index)
         return fresh_levels(cached, channels_mhz, elapsed_s, self._counts)
+
+    async def rest(self, plan: Plan) -> None:
+        await plan.rest()  # the driver idles the radio by itself
 
     async def _scan(self, channels_mhz: list[int]) -> bool:
         """False if the adapter was busy with another's scan, or broke off ours."""

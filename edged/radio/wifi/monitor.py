@@ -3,12 +3,12 @@
 import asyncio
 import errno
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
-from functools import partial
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from edged.radio.source import boottime
+from edged.radio.source import Plan, boottime
 from edged.radio.wifi import links
 from edged.radio.wifi.driver import Driver
 from edged.radio.wifi.nl80211 import MONITOR, Interface, Nl80211
@@ -20,35 +20,46 @@ if TYPE_CHECKING:
 DWELL_S = 0.25  # the slowest access points in common use beacon every 0.205 s
 BATCH = 250  # frames between turns of the event loop: about a millisecond's work
 PEAK_FRAMES_PER_S = 20_000
+SWITCH_OFF_S = 5.0  # a shorter rest is not worth the second that an adapter may take to start
 
 _REFUSED = (errno.EINVAL, errno.EBUSY, errno.EPERM, errno.EOPNOTSUPP)
 
 
-class Monitor:
-    """Dwells on each channel in turn; with none that it can `tune` to, on the one that it finds itself on."""
+@dataclass(frozen=True, slots=True)
+class _Tuner:
+    """The controls of a radio that is ours to use."""
 
-    def __init__(
-        self,
-        sniffer: "Sniffer",
-        counts: Counter[str],
-        channels_mhz: Sequence[int] = (),
-        tune: Callable[[int], Awaitable[bool]] | None = None,
-    ) -> None:
-        self.channels_mhz = list(channels_mhz)
-        self._sniffer, self._counts, self._tune = sniffer, counts, tune
+    driver: Driver
+    kernel: Nl80211
+    interface: Interface
+    channels_mhz: list[int]
+
+    async def tune(self, mhz: int) -> bool:
+        return await self.driver.call(_tune, self.kernel, self.interface.index, mhz)
+
+    async def switch(self, *, on: bool) -> None:
+        await self.driver.call(links.set_up, self.interface.name, on)
+
+
+class Monitor:
+    """Dwells on each channel in turn; with no tuner, on the one that it finds itself on."""
+
+    def __init__(self, sniffer: "Sniffer", counts: Counter[str], tuner: _Tuner | None = None) -> None:
+        self.channels_mhz = tuner.channels_mhz if tuner else []
+        self._sniffer, self._counts, self._tuner = sniffer, counts, tuner
         # Heard on its own channel only, an access point has the same chance in a quick scan as in a sweep.
-        self._window = Window(counts, reach_mhz=0) if tune else Window(counts)
+        self._window = Window(counts, reach_mhz=0) if tuner else Window(counts)
         self._stopped_t = boottime()
 
     async def listen(self, channels_mhz: list[int]) -> Heard:
-        if boottime() - self._stopped_t > DWELL_S:  # what queued up during a rest is stale
+        if boottime() - self._stopped_t > DWELL_S:  # what has queued up since is stale
             await self._drain(lambda frame: None)
             self._sniffer.overflowed()
-        if self._tune is None:
+        if self._tuner is None:
             await self._dwell(WINDOW_S)
         else:
             for mhz in channels_mhz:
-                if await self._tune(mhz):
+                if await self._tuner.tune(mhz):
                     await self._dwell(DWELL_S)
                 else:
                     self._counts["refused_channel"] += 1
@@ -56,9 +67,19 @@ class Monitor:
         if overflowed := self._sniffer.overflowed():
             self._counts["overflow"] += overflowed
         levels, mhz_of = self._window.close()
-        for bssid in [b for b, mhz in mhz_of.items() if self._tune and mhz not in channels_mhz]:
+        for bssid in [b for b, mhz in mhz_of.items() if self._tuner and mhz not in channels_mhz]:
             del levels[bssid], mhz_of[bssid]  # a straggler from the scan before
         return levels, mhz_of
+
+    async def rest(self, plan: Plan) -> None:
+        """A monitor's receiver draws its full current for as long as the interface is up."""
+        if self._tuner and plan.rest_s >= SWITCH_OFF_S:
+            await self._tuner.switch(on=False)
+            await plan.rest()
+            await self._tuner.switch(on=True)
+            self._sniffer.forget_outage()
+        else:
+            await plan.rest()
 
     async def _dwell(self, seconds: float) -> None:
         """Waking for each frame would cost more than reading it, so let them queue while there is room."""
@@ -112,7 +133,7 @@ async def monitoring(
         sniffer = stack.enter_context(closing(await driver.call(_sniff, interface.name)))
         # A radio that also serves a link, or that we have no right to tune, stays on its channel.
         if await driver.call(any, (_tune(kernel, interface.index, mhz) for mhz in channels_mhz)):
-            yield Monitor(sniffer, counts, channels_mhz, partial(driver.call, _tune, kernel, interface.index))
+            yield Monitor(sniffer, counts, _Tuner(driver, kernel, interface, channels_mhz))
         else:
             yield Monitor(sniffer, counts)
 

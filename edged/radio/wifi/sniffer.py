@@ -4,22 +4,33 @@ This is the only module that imports scapy, which is GPL-2.0-only. It never asks
 """
 
 import ctypes
-import logging
 import socket
 import struct
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, BinaryIO, NamedTuple
+from types import ModuleType, SimpleNamespace
+from typing import Any, BinaryIO, NamedTuple, cast
 
-from scapy.arch.linux import L2ListenSocket
-from scapy.config import conf
-from scapy.error import Scapy_Exception
-from scapy.packet import Raw
-from scapy.utils import RawPcapNgReader, RawPcapReader
+import scapy.main
 
 from edged.errors import EdgedError
 from edged.radio.wifi.links import ARPHRD_RADIOTAP
 from edged.radio.wifi.window import BEACON, PROBE_RESPONSE
+
+# scapy would spend up to 35 MiB on a table of makers' names, which only serves to print packets.
+# So it gets an empty one, which it must not cache; if it finds Wireshark's instead, that is cleared.
+scapy.main.SCAPY_CACHE_FOLDER = None
+sys.modules.setdefault("scapy.libs.manuf", cast(ModuleType, SimpleNamespace(DATA="")))
+
+from scapy.arch.linux import L2ListenSocket  # noqa: E402
+from scapy.config import conf  # noqa: E402
+from scapy.error import Scapy_Exception  # noqa: E402
+from scapy.packet import Raw  # noqa: E402
+from scapy.utils import RawPcapNgReader, RawPcapReader  # noqa: E402
+
+conf.manufdb.d.clear()
+conf.l2types.register_num2layer(ARPHRD_RADIOTAP, Raw)
 
 MAX_FRAME_BYTES = 4096  # a management frame has at most 2,304, after its headers
 BUFFER_BYTES = 8 << 20  # the kernel takes only what is queued
@@ -42,10 +53,6 @@ _BEACONS_ONLY = (
     (0x06, 0, 0, MAX_FRAME_BYTES),  # keep
     (0x06, 0, 0, 0),  # drop
 )
-
-conf.manufdb.d.clear()  # 13 MiB of makers' names, which only serve to print packets
-conf.l2types.register_num2layer(ARPHRD_RADIOTAP, Raw)
-logging.getLogger("scapy.runtime").setLevel(logging.ERROR)  # a capture's cut last record is no news
 
 
 class Sniffer:
@@ -79,6 +86,10 @@ class Sniffer:
         """How many frames found the buffer full since the last call."""
         _, dropped = struct.unpack("II", self._socket.getsockopt(_SOL_PACKET, _PACKET_STATISTICS, 8))
         return int(dropped)
+
+    def forget_outage(self) -> None:
+        """After the interface has been down, the next read would fail, once."""
+        self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
 
     def close(self) -> None:
         self._listener.close()

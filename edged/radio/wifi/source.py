@@ -32,6 +32,8 @@ class _Receiver(Protocol):
 
     async def listen(self, channels_mhz: list[int]) -> Heard: ...
 
+    async def rest(self, plan: Plan) -> None: ...
+
 
 def wifi_source(settings: WifiSettings) -> Source:
     return _WifiSource(settings)
@@ -53,7 +55,7 @@ class _WifiSource:
                     while True:
                         if scan := await self._scan(receiver, schedule, plan):
                             yield scan
-                            await plan.rest()
+                            await receiver.rest(plan)
         except OSError as error:
             fault = _FAULTS.get(error.errno or 0, f"failed: {error.strerror}. Run: edged doctor")
             raise EdgedError(f"{self._interface} {fault}") from error
@@ -64,8 +66,8 @@ class _WifiSource:
         levels, mhz = await receiver.listen(channels_mhz)
         t = boottime()
         if schedule.is_evidence(bool(levels), t):
-            coverage = schedule.coverage(channels_mhz)
-            return Scan(t, levels, mhz=mhz, source=self._interface, duration_s=t - began, coverage=coverage)
+            coverage, took_s = schedule.coverage(channels_mhz), round(t - began, 3)
+            return Scan(t, levels, mhz=mhz, source=self._interface, duration_s=took_s, coverage=coverage)
         if schedule.is_silent(t):
             hint = "Its frames carry no signal level" if self._counts["no_level"] else "It may have hung"
             raise EdgedError(f"{self._interface} hears no access point. {hint}, or none is in range.")

@@ -1,5 +1,7 @@
 import json
+import shutil
 import struct
+import subprocess
 from collections import defaultdict
 from contextlib import suppress
 from statistics import fmean
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 
 from edged.radio.wifi.headers import FAILED_FCS, MALFORMED, header_reader, read_ppi, read_radiotap
 from edged.radio.wifi.sniffer import read_records
+from tests.radio.wifi.frames import body, pcap
 
 MORE, RADIOTAP_NEXT, VENDOR_NEXT = 1 << 31, 1 << 29, 1 << 30
 TSFT, FLAGS, CHANNEL, SIGNAL, RELATIVE_DB, RX_FLAGS, XCHANNEL, TIMESTAMP = (
@@ -109,3 +112,19 @@ def test_every_capture_reads_as_tshark_read_it(shared):
             for bssid, x in levels.items()
         }
         assert found == expected["aps"], oracle.name
+
+
+@pytest.mark.skipif(not shutil.which("tshark"), reason="needs tshark")
+def test_each_field_is_stepped_over_as_tshark_steps_over_it(tmp_path):
+    """Each byte of the data is a different level, so the level that is read shows the offset."""
+    ramp = struct.pack("64b", *range(-100, -36))
+    frames = [
+        header([before | 1 << bit | RADIOTAP_NEXT | MORE] + [RADIOTAP_NEXT | MORE] * extra + [SIGNAL], ramp)
+        for bit in set(range(28)) - {25}  # tshark 4.0 does not know HE-MU-other-user
+        for before in (0, FLAGS)
+        for extra in (0, 1)
+    ]
+    (tmp_path / "fields.pcap").write_bytes(pcap((0, frame + body()) for frame in frames))
+    command = ["tshark", "-r", tmp_path / "fields.pcap", "-T", "fields", "-E", "occurrence=f", "-e"]
+    theirs = subprocess.run([*command, "radiotap.dbm_antsignal"], capture_output=True, text=True, check=True)
+    assert [str(read_radiotap(frame)[3]) for frame in frames] == theirs.stdout.splitlines()
