@@ -34,14 +34,12 @@ class SimulatedModem:
         self.room = room
         self.place: Point | None = None  # None is anywhere in `room`, anew for each reply
         self.day = 0
-        self.commands: list[str] = []  # the latest that it was sent
         self._building, self._carrier_s, self._echo = building, carrier_s, True
         self._rng = building.random("modem")
 
     def answer(self, command: str) -> list[str]:
         """The lines of the reply, final result included."""
         command = command.upper()
-        self.commands = [*self.commands[-999:], command]
         if survey := _SURVEY.fullmatch(command):
             return self._survey(int(survey[2] or 0), int(survey[3] or 1023), numeric=bool(survey[1]))
         if command == "AT#MONI":

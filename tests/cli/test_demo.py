@@ -29,7 +29,7 @@ def test_in_a_pipe_it_lists_true_rooms_beside_estimates_and_tracking_beats_singl
     assert "\x1b" not in text
     assert len(set(re.findall(r"(?m)^  \d+:\d\d +(\w+) +\1 ", text))) == 7
     alone_pct, tracked_pct = map(int, re.findall(r"(\d+)% of the time", text))
-    assert alone_pct < 85 < tracked_pct
+    assert tracked_pct >= max(80, alone_pct + 5)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

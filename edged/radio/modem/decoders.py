@@ -29,8 +29,18 @@ def simcom_cmgrmi(lines: Sequence[str]) -> Iterator[str]:
         yield f"{heading} {line}" if "LTE_Intra_Cell" in line else line
 
 
+def wavecom_cced(lines: Sequence[str]) -> Iterator[str]:
+    """Some manuals drop an unknown cell id from the serving cell, comma and all. Put the comma back."""
+    for line in lines:
+        values = line.split(",")
+        if len(values) % 7 == 12 % 7:  # twelve for the serving cell, and seven for each neighbour
+            values.insert(3, "")
+        yield ",".join(values)
+
+
 DECODERS: dict[str, Callable[[Sequence[str]], Iterator[str]]] = {
     "telit-records": telit_records,
     "simcom-ceng": simcom_ceng,
     "simcom-cmgrmi": simcom_cmgrmi,
+    "wavecom-cced": wavecom_cced,
 }

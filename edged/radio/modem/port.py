@@ -17,6 +17,8 @@ from edged.radio.modem.at import LineReader, Reply, is_final
 ANSWER_S = 2.0  # ordinary commands take at most 300 ms
 QUIET_S = 0.1  # a burst of output has ended after this much silence
 MAX_REPLY_BYTES = 512 * 1024  # 548 carriers, each with its neighbour lists, take under half of this
+MAX_REPLY_LINES = 10_000  # so that reading a reply never holds up the event loop for long
+_READS_WHAT_IT_HOLDS = ("ModemManager", "pppd", "agetty")
 _WAKE_S = 0.5
 _WAKE_TRIES = 10  # an autobauding SIM800 is deaf for up to 5 s after it starts
 _OTHER_BAUDS = (9600, 115_200, 57_600, 38_400, 19_200)
@@ -29,7 +31,7 @@ class Port:
         self._device = device
         self._reader = LineReader()
         self._lines: deque[str] = deque()
-        self._received_bytes = 0
+        self._received_bytes = self._received_lines = 0
 
     @property
     def boots(self) -> int:
@@ -55,7 +57,7 @@ class Port:
 
     async def ask(self, command: str, timeout_s: float = ANSWER_S) -> Reply:
         """Send a command and gather its reply, however long the pauses in it."""
-        self._received_bytes = 0
+        self._received_bytes = self._received_lines = 0
         while self._receive():  # leftovers, which may tell of a restart
             await asyncio.sleep(0)
         self._lines.clear()
@@ -104,10 +106,12 @@ class Port:
         data = b""
         with self._still_plugged_in():
             data = os.read(self._device.fileno(), 4096)
+        lines = self._reader.feed(data)
         self._received_bytes += len(data)
-        if self._received_bytes > MAX_REPLY_BYTES:
+        self._received_lines += len(lines)
+        if self._received_bytes > MAX_REPLY_BYTES or self._received_lines > MAX_REPLY_LINES:
             raise EdgedError(f"{self.path} sends without end. Is it the modem's AT port?")
-        self._lines += self._reader.feed(data)
+        self._lines += lines
         return bool(data)
 
     @contextmanager
@@ -147,7 +151,7 @@ def _target(link: Path) -> str:
 
 def _open(path: str, baud: int) -> serial.Serial:
     others = holders(path)
-    if any(other.startswith("ModemManager") for other in others):  # root could open it, and share its replies
+    if any(other.startswith(_READS_WHAT_IT_HOLDS) for other in others):  # root could open it regardless
         raise _in_use(path, others)
     try:
         return serial.Serial(path, baud, exclusive=True)

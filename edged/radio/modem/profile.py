@@ -37,7 +37,7 @@ class Survey:
     rows: tuple[Row, ...]
     setup: tuple[str, ...] = ()
     teardown: tuple[str, ...] = ()
-    timeout_s: float = 5.0
+    timeout_s: float = 10.0
     pause_s: float = 3.0
     decoder: str = ""
     band_codes: dict[str, int] = field(default_factory=dict)

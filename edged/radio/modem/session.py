@@ -98,6 +98,7 @@ class Session:
     async def _prepare(self, survey: Survey) -> None:
         if self.port.boots != self._boots:
             await self.greet()
+            await self.identify()  # a restart switches its radio back on
         if survey in self._set_up:
             return
         self._set_up.add(survey)

@@ -151,9 +151,12 @@ def test_unplugging_is_a_fault_and_the_same_source_reopens(tmp_path):
     assert modem.details.description == f"{link}, profile telit, AT#MONI, only receives"
 
 
-def test_a_modem_that_never_ends_its_line_is_a_fault(plug, scans):
+@pytest.mark.parametrize(
+    "babble", [b"7" * 2 * port.MAX_REPLY_BYTES, b"7\n" * 2 * port.MAX_REPLY_LINES], ids=len
+)
+def test_a_modem_that_never_ends_its_line_or_its_reply_is_a_fault(plug, scans, babble):
     with pytest.raises(EdgedError, match="without end"):
-        scans(plug({"AT+CENG?": b"7" * 2 * port.MAX_REPLY_BYTES}, "SIM800").port)
+        scans(plug({"AT+CENG?": babble}, "SIM800").port)
 
 
 def test_silence_is_a_fault(scans, monkeypatch):
