@@ -1,9 +1,10 @@
 """Find a table in text: its separator, its header under any titles, and its rows."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, takewhile
+from itertools import chain, filterfalse, islice, takewhile
 from typing import NamedTuple
 
 from edged.errors import EdgedError
@@ -13,6 +14,8 @@ from edged.store.formats.lines import MAX_LINE_CHARS, BadLineError, Line
 
 MAX_TITLE_LINES = 30
 MAX_COLUMNS = 50_000
+
+_UNIT_OR_RULE = re.compile(r"[\W_]*+(dbm?|m?s|sec|seconds|mhz)?[\W_]*", re.IGNORECASE)
 
 csv.field_size_limit(MAX_LINE_CHARS)
 
@@ -68,9 +71,7 @@ def _split(lines: Iterable[Line], separator: str, first_number: int) -> Iterator
 def _data(rows: Iterable[Row], headings: list[str]) -> Iterator[Row]:
     width = len(headings) - len(list(takewhile(lambda heading: not heading, reversed(headings))))
     for row in rows:
-        if row.cells == headings or not any(map(_holds_data, row.cells)):
-            continue  # a repeated header, a blank row, a rule or a row of units
-        if len(row.cells) == 1 and row.cells[0].startswith("#"):
+        if row.cells == headings or _is_decoration(row.cells):
             continue
         if len(row.cells) < width or any(row.cells[len(headings) :]):
             raise BadLineError(
@@ -81,5 +82,9 @@ def _data(rows: Iterable[Row], headings: list[str]) -> Iterator[Row]:
         yield row
 
 
-def _holds_data(cell: str) -> bool:
-    return any(map(str.isdigit, cell))
+def _is_decoration(cells: list[str]) -> bool:
+    """A blank row, a rule, a row of units, a subtitle or a comment."""
+    if len(cells) == 1 and cells[0].startswith("#"):
+        return True
+    words = list(islice(filterfalse(_UNIT_OR_RULE.fullmatch, cells), 2))
+    return len(words) < 2 and not any(map(str.isdigit, "".join(words)))

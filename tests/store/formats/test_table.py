@@ -56,6 +56,7 @@ def test_a_table_gives_the_same_scans_however_it_was_saved(read, form):
         (WIDE.partition("\n")[2], "line 1: .*header row"),
         (WIDE.encode("utf-16"), 'line 1: .*"CSV UTF-8"'),
         (WIDE.splitlines()[0], "holds no scans"),
+        (f"room,{A}\nlab,-61\nlab,loud\n", "line 3: .*'loud' is not a level"),
         ("room,quality\nlab,70\n", "No column holds levels"),
         (f"time,{A}\n01/02/2027 10:00:00,-61\n", "line 2: .*day or the month first"),
         (f"room,bssid,rssi\nlab,{A},-61\n", "line 2: Nothing says which scan"),

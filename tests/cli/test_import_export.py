@@ -1,0 +1,56 @@
+import pytest
+
+from edged.store.formats import read_scans
+from tests.service.harness import AWKWARD_ROOMS, running, survey, write_scans
+
+TABLE = "room,a4:2b:b0:11:22:33\nlab,-61\nlab,-61\n,-70\n"
+
+
+@pytest.fixture
+def daemon(tmp_path):
+    with running(tmp_path) as started:
+        yield started
+
+
+@pytest.fixture
+def run(edged, daemon, tmp_path):
+    return lambda *arguments, **options: edged(*arguments, env=daemon.env, cwd=tmp_path, **options)
+
+
+@pytest.mark.parametrize("export", ["out.jsonl", "out.CSV"])
+def test_an_export_holds_what_was_imported_and_adds_nothing_to_it(run, tmp_path, export):
+    scans = survey(AWKWARD_ROOMS, scans=3)
+    assert "Added 15 scans" in run("import", write_scans(tmp_path / "in.jsonl", scans)).stdout
+    run("export", "-o", export)
+    assert list(read_scans([tmp_path / export])) == scans
+    assert "Added 0 scans.\nSkipped 15" in run("import", export).stdout
+
+
+def test_a_file_without_times_or_sessions_is_added_once_under_any_name_and_in_any_company(run, tmp_path):
+    for name in ("a.csv", "copy.csv"):
+        (tmp_path / name).write_text(TABLE)
+    (tmp_path / "b.jsonl").write_text('{"t": 1, "room": "hall", "gsm": {"62": -77}}')
+    assert "Added 3 scans.\nSkipped 1 that name no room" in run("import", "a.csv", "b.jsonl").stdout
+    assert "Added 0 scans" in run("import", "b.jsonl", "copy.csv").stdout
+    assert "Added 1 scans" in run("import", "a.csv", "--room", "attic").stdout
+
+
+def test_a_bad_line_is_named_and_nothing_is_imported(run, daemon, tmp_path):
+    write_scans(tmp_path / "good.jsonl", survey(scans=400))
+    (tmp_path / "bad.csv").write_text(TABLE + "lab,loud\n")
+    assert "bad.csv, line 5" in run("import", "good.jsonl", "bad.csv", ok=False).stderr
+    assert not list(daemon.client.surveys())
+
+
+def test_a_failed_export_leaves_the_earlier_one(run, tmp_path):
+    (tmp_path / "out.csv").write_text("earlier")
+    assert "no surveys to export" in run("export", "-o", "out.csv", ok=False).stderr
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+def test_a_file_is_converted_and_anonymised_with_no_daemon(edged, tmp_path):
+    path = write_scans(tmp_path / "in.jsonl", survey(scans=1))
+    table = edged("export", "--from", path, "--format", "csv", "--anonymise").stdout
+    assert table.splitlines()[1].startswith("0.0,room1,session1,")
+    assert "kitchen" not in table
+    assert "00:5e" not in table
