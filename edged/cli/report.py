@@ -1,0 +1,52 @@
+"""`edged report`"""
+
+from pathlib import Path
+
+import click
+
+from edged.cli.options import socket_option
+from edged.cli.survey_options import files_argument, labelled_scans
+from edged.cli.terminal import printable
+from edged.client import Client
+from edged.errors import EdgedError
+
+
+@click.command()
+@files_argument
+@click.option(
+    "--model",
+    type=click.Path(dir_okay=False),
+    help="A file from `edged train -o`.  [default: the active model]",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    default="edged-report.html",
+    show_default=True,
+    help="The page to write, or - for stdout.",
+)
+@socket_option
+def command(files: tuple[Path, ...], model: str | None, output: str, socket: str | None) -> None:
+    """Write one HTML page on how well a model does on FILES, or else on the stored surveys.
+
+    It shows the verdict, which rooms are confused, a walk before and after the filter, accuracy by day,
+    the layout and the signal in each room.
+
+    \b
+    Examples:
+      edged report
+      edged report walk.jsonl --model home.tflite -o home.html
+    """
+    from edged.learn.report import render
+    from edged.locate.model import Model
+
+    if Path(output).exists() and any(map(Path(output).samefile, filter(None, [*files, model]))):
+        raise EdgedError(f"The report would overwrite {output}, which it is made from. Name another file.")
+    client = Client(socket)
+    scored = Model.load(model) if model else Model.from_bytes(client.model_data())
+    page = render(scored, labelled_scans(files, client), from_store=not files)
+    with click.open_file(output, "wb") as file:
+        file.write(page.encode())
+    if output != "-":
+        click.echo(f"Wrote {printable(output)}. Open it in any browser.")
