@@ -23,7 +23,7 @@ from edged.simulate.recording import Recorder
 
 SURVEY_S, SURVEY_DAYS = 120, (0, 1)
 WALK_S, WALK_DAY, STAY_S = 540, 3, 60
-ANIMATED_SPEED, PLAIN_SPEED = 45, 400
+ANIMATED_SPEED, PLAIN_SPEED = 60, 400
 
 
 def tell(seed: int, folder: Path) -> None:
