@@ -38,7 +38,7 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             both = x[np.concatenate([first, second])]
             signs = np.repeat(np.array([1, -1], np.float32), [len(first), len(second)])
             weights, bias = _separate(both, signs, self.cost)
-            scale = _platt_scale(signs * (both @ weights + bias))
+            scale = _platt_scale(signs * (both @ weights + bias), rivals=len(rows) - 1)
             self.coef_[pair], self.intercept_[pair] = scale * weights, scale * bias
         return self
 
@@ -119,11 +119,11 @@ def _ridge(x: Floats, targets: Floats, pull: Floats) -> tuple[Floats, float]:
     return weights, float(mean - centre @ weights)
 
 
-def _platt_scale(margins: Floats) -> float:
+def _platt_scale(margins: Floats, rivals: int) -> float:
     """The slope of Platt's sigmoid, for margins that are positive where the SVM is right."""
-    target = (len(margins) + 2) / (
-        len(margins) + 4
-    )  # short of 1, so that a separable pair has a finite slope
+    # His doubt keeps the slope of a separable pair finite. Coupling adds up the doubts of a room's
+    # pairs, so they share it, or hundreds of far rooms would drown the few near ones.
+    target = 1 - 2 / (len(margins) + 4) / rivals
     scale = 1.0
     for _ in range(MAX_STEPS):
         right = expit(scale * margins)
