@@ -26,6 +26,8 @@ from tests.service.harness import Running, eventually, running
 BEACONS_A_SECOND = 300
 SUBSCRIBERS = 100
 CPU_S = QUERY_S = 20.0
+# The journal's library counts towards memory, and an empty /run keeps made-up rooms out of the real journal.
+NO_JOURNALD = "unshare", "--mount", "sh", "-c", 'mount -t tmpfs tmpfs /run && exec "$0" "$@"'
 
 
 @contextmanager
@@ -83,7 +85,9 @@ def live_rows() -> Iterator[Row]:
         model = train(building.survey())
         stack.enter_context(on_the_air(send, frames))
         arguments = "--interface", "mon0", "--modem", port
-        daemon = stack.enter_context(running(Path(folder), *arguments, model=model))
+        daemon = stack.enter_context(
+            running(Path(folder), *arguments, model=model, journal=True, prefix=NO_JOURNALD)
+        )
         eventually(lambda: all(radio["state"] == "working" for radio in daemon.client.status()["radios"]))
         cpu, p99_ms = cpu_percent(daemon.process.pid), query_p99_ms(daemon)
         pairs = [

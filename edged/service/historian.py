@@ -17,7 +17,7 @@ GAP_S = 10.0  # the daemon looks every second, so a longer silence was a suspend
 EXTEND_S = 60.0  # a new stay is saved at once, and one that only grows longer this often
 PRUNE_S = 3600.0
 MAX_UNSAVED = 10_000  # stays kept in memory while the disk takes none
-PAGE_STAYS = 2000
+PAGE_STAYS = 500
 
 
 class Historian:
@@ -73,14 +73,14 @@ class Historian:
 
     async def erase(self, since: float, until: float) -> int:
         """Erase each stay that touches the span, whole."""
+        await self.save()
         async with self._saving:
-            span, touching = self._split(since, until)
-            erased = await self._store.write(history.erase, span._replace(boot_id=""))
+            erased = await self._store.write(history.erase, Span(since, until))
             epoch = self._clock.boot().epoch
             kept = [s for s in self._unsaved if s.start + epoch > until or s.end + epoch < since]
             self._growing &= bool(kept) and kept[-1] == self._unsaved[-1]
             self._unsaved = deque(kept, MAX_UNSAVED)
-            return max(erased, len(touching))
+            return erased
 
     async def stays(self, since: float, until: float) -> AsyncIterator[list[Stay]]:
         span, unsaved = self._split(since, until)

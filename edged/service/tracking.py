@@ -10,7 +10,7 @@ from edged.scan import Scan
 from edged.service.clock import Clock
 
 WARM_SCANS = 20  # a new model is shown this many of the last scans before it answers
-MODELLESS_STALE_S = 60.0
+HEARING_S = 60.0  # after a scan that names no room, `unknown` lasts this long, and two scans' time
 
 
 class Tracking:
@@ -22,11 +22,14 @@ class Tracking:
         self.changed_at_s = clock.now()  # when the room last changed
         self._clock = clock
         self._room: str | None = None
+        self._lost = False
         self._recent: deque[Scan] = deque(maxlen=WARM_SCANS)
 
     def update(self, scan: Scan) -> Estimate:
         self._recent.append(scan)
-        return self._shown(self.locator.update(scan) if self.locator else self._roomless(listening=True))
+        estimate = self.locator.update(scan) if self.locator else self._roomless(listening=True)
+        self._lost = estimate.state == "unknown"
+        return self._shown(estimate)
 
     def current(self, listening: bool, rest_s: float) -> Estimate:
         """The last answer, aged. A rest of the radios was asked for, so it does not make the answer stale."""
@@ -34,6 +37,8 @@ class Tracking:
             return self._shown(self._roomless(listening))
         rested_s = min(rest_s, self._age_s())
         estimate = self.locator.current(self.scan_time() - rested_s)
+        if estimate.state == "no-signal" and self._lost:  # a radio that the model does not know still works
+            return self._shown(self._roomless(listening))
         return self._shown(replace(estimate, age_s=estimate.age_s + rested_s))
 
     def warm(self, locator: Locator) -> None:
@@ -45,7 +50,7 @@ class Tracking:
         return max(0.0, self.scan_time() - self._recent[-1].t) if self._recent else 0.0
 
     def _roomless(self, listening: bool) -> Estimate:
-        hearing = listening and self._recent and self._age_s() < MODELLESS_STALE_S
+        hearing = listening and self._recent and self._age_s() < HEARING_S + 2 * self._recent[-1].duration_s
         return Estimate(0.0, "unknown" if hearing else "no-signal", None, 0.0, 0.0, self._age_s())
 
     def _shown(self, estimate: Estimate) -> Estimate:

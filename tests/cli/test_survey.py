@@ -78,6 +78,7 @@ def test_a_tour_with_a_detour_gives_a_labelled_walk_and_the_layout(daemon, run):
 
 
 def test_sessions_are_listed_flagged_and_mended(daemon, run):
+    assert "after `list`" in run("--json", "list", ok=False).stderr  # and no room called list is recorded
     assert "Record a room" in run("list").stdout
     daemon.client.import_scans(survey(AWKWARD_ROOMS) + survey(AWKWARD_ROOMS, day=1))
     run("relabel", 6, "None")

@@ -62,6 +62,17 @@ async def test_with_no_working_radio_the_room_goes_at_once_and_watchers_are_told
 
 
 @in_loop
+async def test_scans_of_a_radio_that_the_model_does_not_know_do_not_make_the_state_flap(tmp_path):
+    async with scene(tmp_path, model_of()) as staged:
+        await staged.spend(10, 0)
+        for _ in range(50):
+            staged.hear(0, wifi=None, gsm={"62": -70})
+            await staged.spend(6)
+        assert staged.daemon.where().room is None
+        assert len(await staged.stays()) <= 3
+
+
+@in_loop
 async def test_a_new_model_answers_at_once_and_can_be_rolled_back_for_good(tmp_path):
     async with scene(tmp_path) as staged:
         await install(staged, model_of())

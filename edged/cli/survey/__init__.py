@@ -10,6 +10,8 @@ class _RoomOrCommand(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in (*self.commands, *ctx.help_option_names):
+            if args[0].startswith("-") and (named := set(args) & set(self.commands)):
+                raise click.UsageError(f"Put the options after `{named.pop()}`.", ctx)
             args = ["record", *args]
         return super().parse_args(ctx, args)
 
