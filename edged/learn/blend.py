@@ -15,6 +15,7 @@ from edged.locate.fingerprint import Fingerprint, Vector
 
 MAP = "radio map"
 DOUBT = 1e-3  # spread over the rooms, so that no one classifier can rule a room out
+LOST_CAUSE = 0.03  # added to each chance, so that a few hopeless scans do not flatten the blend
 PULL = 0.05  # towards equal weights; a held-out session says little about next year
 LEAST_SHARE = 0.12  # of the total weight; a classifier with less is not worth its size and time
 
@@ -51,12 +52,15 @@ def choose_weights(opinions: Mapping[str, Vector], room: Indices) -> dict[str, f
 
 def _least_loss(opinions: Sequence[Vector], room: Indices) -> list[float]:
     stacked, scans = np.stack(opinions), np.arange(len(room))
-    truth = stacked[:, scans, room].mean(axis=1)
+    truth = stacked[:, scans, room]
 
     def loss(weights: Any) -> tuple[float, Any]:
         blended = softmax(np.tensordot(weights.astype(np.float32), stacked, 1))
-        value = -np.log(blended[scans, room] + 1e-30).mean(dtype=float)
-        slope = np.tensordot(stacked, blended, 2) / len(room) - truth
+        right = blended[scans, room]
+        value = -np.log(right + LOST_CAUSE).mean(dtype=float)
+        slope = (
+            (np.einsum("csr,sr->cs", stacked, blended) - truth) @ (right / (right + LOST_CAUSE)) / len(room)
+        )
         uneven = weights - weights.mean()
         return value + PULL * uneven @ uneven, slope + 2 * PULL * uneven
 

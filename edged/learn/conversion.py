@@ -1,6 +1,5 @@
 """A scikit-learn classifier as one that can be traced: exactly where its form allows, else distilled."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +16,7 @@ from edged.learn.papers.pairwise import PairwiseSVM
 from edged.learn.tracing import softmax
 from edged.locate.fingerprint import Fingerprint, Vector
 
+SCALE = 1 / 40
 MAX_EXACT_WEIGHTS = 300_000  # pairs grow with the square of the rooms; past this, a student is smaller
 STUDENT = Recipe(Drift(1.5, 1.5, 0.02), offset_doubt=50, weight_decay=0.05, hidden=(128, 64), steps=3_000)
 
@@ -25,7 +25,7 @@ _LINEAR = (LogisticRegression, LinearSVC, RidgeClassifier, SGDClassifier, Linear
 
 def scaled(scans: Fingerprint) -> Any:
     """What scikit-learn estimators are fitted on: 0 for unheard, and about 1 for a strong level."""
-    return scans.level * scans.heard * (1 / 40)
+    return scans.level * SCALE
 
 
 def table(examples: Examples) -> Vector:
@@ -56,7 +56,7 @@ class Estimator:
 
 @dataclass(frozen=True)
 class Pairwise:
-    margins: Callable[[Fingerprint], Any]
+    margins: Network  # whose scores are those of the pairs
     room_count: int
     by_votes: bool
 
@@ -66,36 +66,39 @@ class Pairwise:
         pair, side = np.zeros((count, count), np.intp), np.zeros((count, count), np.float32)
         pair[first, second] = pair[second, first] = np.arange(len(first))
         side[first, second], side[second, first] = -1, 1
-        against = (self.margins(scans)[:, pair.ravel()] * side.ravel()).reshape(-1, count, count)
+        against = (self.margins.scores(scans)[:, pair.ravel()] * side.ravel()).reshape(-1, count, count)
         if self.by_votes:
             return softmax(np.tanh(against * 1e4).sum(axis=2) * -0.5)
         return softmax(np.log(np.exp(np.minimum(against, 60)).sum(axis=2)) * -1)
 
 
-def exact_form(estimator: Estimator) -> Classifier | None:
-    fitted, count = estimator.fitted, estimator.room_count
-    if list(estimator.rooms) != list(range(count)):
-        return None
-    if isinstance(fitted, PairwiseSVM) or (isinstance(fitted, SVC) and fitted.kernel == "linear"):
-        if fitted.coef_.size > MAX_EXACT_WEIGHTS:
-            return None
-        is_svc = isinstance(fitted, SVC)
-        side = -1 if is_svc and count == 2 else 1  # with two classes, SVC's margin favours the second
-        weights, bias = (np.asarray(side * part, np.float32) for part in (fitted.coef_.T, fitted.intercept_))
-        return Pairwise(lambda scans: scaled(scans) @ weights + bias, count, is_svc or fitted.rule == "votes")
-    if isinstance(fitted, _LINEAR):
-        return _layers([np.atleast_2d(fitted.coef_).T], [fitted.intercept_])
-    if isinstance(fitted, MLPClassifier) and fitted.activation == "relu":
-        return _layers(fitted.coefs_, fitted.intercepts_)
-    return None
-
-
 def traceable(estimator: Estimator, examples: Examples) -> Classifier:
-    return exact_form(estimator) or fit_network(examples, STUDENT, teacher=estimator)
+    fitted, count = estimator.fitted, estimator.room_count
+    if not is_exact(estimator):
+        return fit_network(examples, STUDENT, teacher=estimator)
+    if isinstance(fitted, MLPClassifier):
+        weights, biases = list(fitted.coefs_), list(fitted.intercepts_)
+    else:
+        weights, biases = [np.atleast_2d(fitted.coef_).T], [fitted.intercept_]
+    # Rounded weights do far less harm to inputs that are centred on zero.
+    centre = examples.presence.mean(axis=0) * examples.usual_level * SCALE
+    biases[0] = biases[0] + centre @ weights[0]
+    if count == 2 and not isinstance(fitted, PairwiseSVM):  # one score, which favours the second class
+        signs = np.array([-1] if isinstance(fitted, SVC) else [-0.5, 0.5])
+        weights[-1], biases[-1] = weights[-1] * signs, biases[-1] * signs
+    network = Network(
+        lambda scans: scaled(scans) - centre,
+        *([np.asarray(part, np.float32) for part in parts] for parts in (weights, biases)),
+    )
+    if isinstance(fitted, PairwiseSVM | SVC):
+        return Pairwise(network, count, by_votes=getattr(fitted, "rule", "votes") == "votes")
+    return network
 
 
-def _layers(weights: list[Any], biases: list[Any]) -> Network:
-    if weights[-1].shape[1] == 1:  # two classes have one score, for the second
-        halves = np.array([-0.5, 0.5])
-        weights, biases = [*weights[:-1], weights[-1] * halves], [*biases[:-1], biases[-1] * halves]
-    return Network(scaled, *([np.asarray(part, np.float32) for part in parts] for parts in (weights, biases)))
+def is_exact(estimator: Estimator) -> bool:
+    fitted = estimator.fitted
+    if list(estimator.rooms) != list(range(estimator.room_count)):
+        return False
+    if isinstance(fitted, PairwiseSVM) or (isinstance(fitted, SVC) and fitted.kernel == "linear"):
+        return bool(fitted.coef_.size <= MAX_EXACT_WEIGHTS)
+    return isinstance(fitted, _LINEAR) or (isinstance(fitted, MLPClassifier) and fitted.activation == "relu")

@@ -15,7 +15,6 @@ from edged.locate.fingerprint import Fingerprint, Vector
 Classifier = Callable[[Fingerprint], Any]
 
 CHUNK = 4_096  # readings turned into floats at a time
-MOST_HEARD = 80  # a full GSM sweep hears hundreds of carriers, and most say what others say better
 
 
 class Totals(NamedTuple):
@@ -83,15 +82,6 @@ class Examples:
     def usually_heard(self) -> float:
         """How many transmitters a scan of every channel hears."""
         return float(self.presence.sum(axis=1).mean())
-
-
-def telling_transmitters(examples: Examples) -> Indices:
-    """All of them, unless scans are crowded; then those whose level differs most between rooms."""
-    level, _, listened = examples.by_room
-    spread = (level / np.maximum(listened, 1)).std(axis=0)
-    ranked = np.argsort(-spread, kind="stable")
-    crowding = np.cumsum(examples.presence.mean(axis=0)[ranked])
-    return np.sort(ranked[crowding <= MOST_HEARD])
 
 
 def _membership(group: Indices, group_count: int) -> Any:

@@ -7,7 +7,8 @@ import numpy as np
 from edged.learn.survey import Indices, Survey
 
 FOLDS = 3
-MOST_IN_ONE_FOLD = 0.8  # of a room's scans; beyond this, too little is left to train on
+BLOCK_SCANS = 40  # a long session gets more blocks, or each would be a part of the room never seen
+MOST_IN_ONE_FOLD = 0.7  # of a room's scans; beyond this, too little is left to train on
 
 
 class Folds(NamedTuple):
@@ -31,6 +32,7 @@ def held_out(survey: Survey, count: int = FOLDS) -> Folds:
     for room in range(len(survey.rooms)):
         scans = np.flatnonzero(survey.room == room)
         if np.bincount(fold[scans]).max() > MOST_IN_ONE_FOLD * len(scans):
-            fold[scans] = np.arange(len(scans)) * count // len(scans) if len(scans) >= count else -1
+            blocks = count * max(1, min(3, len(scans) // (count * BLOCK_SCANS)))
+            fold[scans] = np.arange(len(scans)) * blocks // len(scans) % count if len(scans) >= count else -1
             blocked += 1
     return Folds(fold, optimistic=2 * blocked >= len(survey.rooms))

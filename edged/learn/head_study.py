@@ -8,7 +8,7 @@ import numpy as np
 
 from edged.learn.blend import Blend, choose_weights
 from edged.learn.candidates import Candidates
-from edged.learn.conversion import Estimator, exact_form, traceable
+from edged.learn.conversion import Estimator, is_exact, traceable
 from edged.learn.drift import Drift
 from edged.learn.examples import CHUNK, Examples
 from edged.learn.flatbuffer import Graph, write
@@ -22,6 +22,7 @@ from edged.locate.head import classifiers
 from edged.locate.model import Model
 
 MISFIT_MARGIN = 1.5  # over the worst that held-out scans show even after drifting
+ONE_VISIT_SHARPNESS = 0.7  # the weights' usual sum at sites where other sessions could be held out
 CONVERSION_SCANS = 4_000
 
 
@@ -31,7 +32,7 @@ class HeadStudy:
     ) -> None:
         self.examples, self._tried, self._walks = examples, tried, walks
         self._fold = folds.fold[walks.scan]
-        self._drift = _drift(examples, stood_still=folds.optimistic and walks.spliced)
+        self._drift = _drift(examples, walks.one_visit)
         fold = folds.fold[examples.readings.scan]
         self._kept = [
             examples.where(fold != left_out if (fold != left_out).any() else ...) for left_out in range(FOLDS)
@@ -43,6 +44,9 @@ class HeadStudy:
         self._single = heard = listen(walks, examples.readings, self._drift, average=1)
         opinions, misfit = self._held_out(heard, lambda blend, scans: blend.opinions(scans))
         self.weights = choose_weights(opinions, walks.room[heard.step])
+        if walks.one_visit and len(self.weights) > 1:
+            damping = min(1, ONE_VISIT_SHARPNESS / sum(self.weights.values()))
+            self.weights = {name: round(weight * damping, 3) for name, weight in self.weights.items()}
         self._blends = [replace(blend, weights=self.weights) for blend in self._blends]
         self._misfit_limit = MISFIT_MARGIN * max(float(np.quantile(misfit, 0.995)), 1.0)
         steps_db = heard.step_db[~walks.drifted[heard.step] & ~np.isnan(heard.step_db)]
@@ -63,16 +67,16 @@ class HeadStudy:
         """Fit on everything, or take an estimator that is fitted already."""
         return _graph(self._fit(self.examples, self.weights, fitted), self.examples)
 
-    def describe(self, unused: list[str]) -> dict[str, Any]:
+    def describe(self) -> dict[str, Any]:
         readings = self.examples.readings
         whole = readings.listened.all(axis=1)[readings.stream]
         estimator = next(iter(self._blends[0].others.values()), None)
         return {
             "transmitters": readings.transmitters,
             "channels": readings.channels,
-            "unused": unused,
+            "unused": readings.unused,
             "classifiers": self.weights,
-            "distilled": isinstance(estimator, Estimator) and not exact_form(estimator),
+            "distilled": isinstance(estimator, Estimator) and not is_exact(estimator),
             "presence_pct": np.round(100 * self.examples.presence).astype(int).tolist(),
             "enough_known": min(4.0, round(self.examples.usually_heard / 2, 1)),
             "hears_nothing": bool((whole & ~readings.steps.any(axis=1)).sum() >= 3),
@@ -121,12 +125,10 @@ class HeadStudy:
         return said, np.vstack([misfit for _, misfit in answers])[back, 0]
 
 
-def _drift(examples: Examples, stood_still: bool) -> Drift:
+def _drift(examples: Examples, one_visit: bool) -> Drift:
     """What held-out scans are put through. Blocks of one stationary session share even their fading."""
     spare = float(np.clip((examples.usually_heard - 3) / 15, 0.15, 1))
-    return Drift(
-        offset_db=3 * max(spare, 0.5), shift_db=4.5 if stood_still else 2.5 * spare, dead=0.1 * spare
-    )
+    return Drift(offset_db=3 * max(spare, 0.5), shift_db=4.5 if one_visit else 2.5 * spare, dead=0.1 * spare)
 
 
 def _graph(blend: Blend, examples: Examples) -> Graph:

@@ -52,7 +52,10 @@ class Network:
     biases: Sequence[Vector]
 
     def __call__(self, scans: Fingerprint) -> Any:
-        return softmax(self.activations(self.features(scans))[-1])
+        return softmax(self.scores(scans))
+
+    def scores(self, scans: Fingerprint) -> Any:
+        return self.activations(self.features(scans))[-1]
 
     def activations(self, inputs: Any) -> list[Any]:
         layers = [inputs]
@@ -95,8 +98,8 @@ def _augment(scans: Fingerprint, drift: Drift, rng: np.random.Generator) -> Fing
     missed[::2] *= alive[::2]
     partial = rng.random(count) < PARTIAL_SHARE
     covered = rng.random((partial.sum(), transmitters)) < rng.uniform(0.4, 1, (partial.sum(), 1))
-    heard[partial] *= covered
-    missed[partial] *= covered
+    for part in (level, heard, missed):
+        part[partial] *= covered
     return Fingerprint(level, heard, missed)
 
 

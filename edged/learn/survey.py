@@ -1,7 +1,7 @@
 """Labelled scans as arrays: one table of levels per radio."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -32,6 +32,7 @@ class Readings:
     stream: Indices
     listened: Vector  # streams by transmitters
     source: Indices  # by stream
+    unused: tuple[str, ...] = ()  # heard in the survey, and left out on purpose
 
     def fingerprints(self, rows: Any = slice(None)) -> Fingerprint:
         level = self.steps[rows] * np.float32(STEP_DB)
@@ -45,6 +46,7 @@ class Readings:
             channels=tuple(self.channels[column] for column in columns),
             steps=np.ascontiguousarray(self.steps[:, columns]),
             listened=self.listened[:, columns],
+            unused=self.unused + tuple(np.delete(self.transmitters, columns).tolist()),
         )
 
 
@@ -55,6 +57,8 @@ class Survey:
     rooms: tuple[str, ...]
     room: Indices
     session: Indices
+    point: Indices  # a marked spot; failing that, the room's part of a session
+    border: NDArray[np.bool_]
     t: NDArray[np.float64]
     radios: dict[str, Readings]
 
@@ -62,18 +66,18 @@ class Survey:
     def of(cls, scans: Iterable[Scan]) -> Self:
         """Streams `scans`, leaving out those with no room. Refuses a survey too small to learn from."""
         sessions: dict[object, int] = {}
-        labels: list[str] = []
-        session, times = [], []
+        points: dict[object, int] = {}
+        records: list[tuple[str, int, int, bool, float]] = []
         collected = {radio: _Collector(radio) for radio in RADIOS}
         for scan in scans:
             if scan.room is not None and any(scan.readings()):
                 for radio, levels in scan.readings():
-                    collected[radio].add(len(labels), scan, levels)
-                labels.append(scan.room)
-                session.append(sessions.setdefault((scan.session, scan.device), len(sessions)))
-                times.append(scan.t)
-        rooms = _rooms(Counter(labels))
-        order = np.argsort(session, kind="stable")
+                    collected[radio].add(len(records), scan, levels)
+                session = sessions.setdefault((scan.session, scan.device), len(sessions))
+                point = points.setdefault((scan.room, scan.point or session), len(points))
+                records.append((scan.room, session, point, scan.border, scan.t))
+        rooms = _rooms(Counter(record[0] for record in records))
+        order = np.argsort([record[1] for record in records], kind="stable")
         radios = {radio: found for radio, c in collected.items() if (found := c.finish(np.argsort(order)))}
         if not radios:
             raise EdgedError(
@@ -81,8 +85,21 @@ class Survey:
                 "`edged scan` shows what the radios hear."
             )
         number = {room: index for index, room in enumerate(rooms)}
+        labels, *columns = zip(*(records[place] for place in order), strict=True)
+        session_of, point_of, border, t = map(np.array, columns)
         room = np.array([number[label] for label in labels])
-        return cls(rooms, room[order], np.array(session)[order], np.array(times, float)[order], radios)
+        return cls(rooms, room, session_of, point_of, border, t.astype(float), radios)
+
+    def without(self, transmitters: Collection[tuple[str, str]]) -> Self:
+        """Leave out these pairs of a radio and one of its transmitters."""
+        unwanted, radios = set(transmitters), dict(self.radios)
+        for radio, readings in self.radios.items():
+            wanted = [(radio, key) not in unwanted for key in readings.transmitters]
+            if not any(wanted):
+                raise EdgedError(f"That would leave out every {radio} transmitter. Keep some.")
+            if not all(wanted):
+                radios[radio] = readings.only(np.flatnonzero(wanted))
+        return replace(self, radios=radios)
 
     @property
     def follows(self) -> NDArray[np.bool_]:

@@ -1,6 +1,6 @@
 """From a survey to a model file. Every choice is made on scans that the classifier had not seen."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
@@ -13,7 +13,7 @@ from edged.errors import EdgedError
 from edged.learn import tuning
 from edged.learn.candidates import candidates
 from edged.learn.conversion import Estimator
-from edged.learn.examples import Examples, telling_transmitters
+from edged.learn.examples import Examples
 from edged.learn.flatbuffer import write
 from edged.learn.folds import FOLDS, held_out
 from edged.learn.head_study import HeadStudy
@@ -39,6 +39,7 @@ def train(
     layout: Layout = None,
     walked_doors: Iterable[Sequence[str]] = (),
     classifier: Any = None,
+    leave_out: Collection[tuple[str, str]] = (),
     settings: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
 ) -> Model:
@@ -46,6 +47,7 @@ def train(
 
     `layout` is a file or its doors, and must reach every room; `walked_doors` need not. `classifier` is a
     name or a scikit-learn estimator, which is used as it is if already fitted to `features(scans)`.
+    `leave_out` lists pairs of a radio and a transmitter to ignore.
     `settings` fixes fields of the filter's `Settings` that would otherwise be chosen.
     """
     report = progress or (lambda doing, share: None)
@@ -53,6 +55,7 @@ def train(
     given = read_layout(layout) if isinstance(layout, str | Path) else [Door(*door) for door in layout or ()]
     survey = scans if isinstance(scans, Survey) else Survey.of(scans)
     doors = match_layout(given, survey.rooms) if given else [Door(a, b) for a, b in walked_doors]
+    survey = survey.without(leave_out)
     with threadpool_limits(1):  # the matrices are small, and threads would reorder the sums
         return _train(survey, doors, classifier if classifier is not None else "auto", settings or {}, report)
 
@@ -66,7 +69,7 @@ def _train(
     fitted = _fitted(classifier, survey, radios)
     folds = held_out(survey)
     sampled = np.isin(np.arange(len(survey.room)), np.concatenate([survey.radios[r].scan for r in radios]))
-    walks = plan_walks(survey, sampled & (folds.fold >= 0), moves)
+    walks = plan_walks(survey, folds._replace(fold=np.where(sampled, folds.fold, -1)), moves)
     done = count(1)
 
     def advance(doing: str = "Trying classifiers on held-out scans") -> None:
@@ -76,8 +79,6 @@ def _train(
     studies = {}
     for radio in radios:
         examples = Examples.of(survey, radio)
-        if classifier in ("auto", "map", "mlp"):
-            examples = replace(examples, readings=examples.readings.only(telling_transmitters(examples)))
         studies[radio] = HeadStudy(examples, candidates(classifier, examples), folds, walks, advance)
     advance("Tuning the filter")
     single = _fuse(walks, studies, 1)
@@ -89,8 +90,7 @@ def _train(
     for radio, study in studies.items():
         advance("Fitting the final model")
         graphs[radio] = study.build(fitted)
-        unused = set(survey.radios[radio].transmitters) - set(study.examples.readings.transmitters)
-        heads[radio] = study.describe(sorted(unused)) | {"conversion_loss_pct": study.conversion_loss_pct()}
+        heads[radio] = study.describe() | {"conversion_loss_pct": study.conversion_loss_pct()}
     metadata = {
         "rooms": survey.rooms,
         "doors": doors,
@@ -158,6 +158,8 @@ def _tune(
         # The papers' filter takes each label at face value.
         plain = Settings(weight=1.0, motion_to_leave=0.0, motion_to_weight=0.0)
         return replace(plain, **fixed), _fuse(walks, studies, best.average)
+    if walks.one_visit:  # errors that show only on another day cannot guide the filter
+        return best, single if best.average == 1 else _fuse(walks, studies, best.average)
     least, chosen = np.inf, single
     for average in [best.average] if "average" in fixed else AVERAGES:
         evidence = single if average == 1 else _fuse(walks, studies, average)

@@ -1,4 +1,4 @@
-"""Chooses the filter's settings, and calibrates its confidence, on held-out walks."""
+"""Chooses the filter's settings on held-out walks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
 
 from edged.learn.survey import Indices, changes
 from edged.learn.walks import Walks
@@ -16,16 +15,15 @@ from edged.locate.bayes import MOTION_RANGE, Settings
 from edged.locate.tracker import SHORTEST_STEP_S, Tracker
 
 CHOICES = {
-    "stay_s": (15.0, 30.0, 60.0, 120.0, 300.0, 800.0, 2000.0),
-    "weight": (0.15, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4),
+    "stay_s": (4.0, 8.0, 15.0, 30.0, 60.0, 120.0, 300.0, 800.0),
+    "weight": (0.15, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0),
+    "switch_odds": (1.0, 1.5, 3.0),
 }
 # A spliced walk jumps at its doors as no real one does, so only real walks may choose these.
 MOTION_CHOICES = {"motion_to_leave": (0.0, 1.0, 2.0, 3.0), "motion_to_weight": (0.0, 0.5, 1.0)}
 WORTH_IT = 0.99  # a change must cut the loss at least to this
 DOOR_SHARE = 0.1  # of the loss, at least, falls on the three scans after each door
-FLAP_COST = 0.5  # a needless change of room, in wrong scans
-LOCATED_FROM = (0.75, 0.97)
-LOCATED_ERROR = 0.35  # of the overall error; the promise is half, and new data is harder
+FLAP_COST = 0.3  # a needless change of room, in wrong scans
 
 
 @dataclass(frozen=True)
@@ -82,11 +80,11 @@ def _losses(walks: Walks, evidence: Evidence, doors: bayes.Belief | None, tried:
         belief = bayes.advance(
             belief[:, :going], likelihood, elapsed_s[steps], motion[steps], settings, doors
         )
-        # A softened count of mistakes ranks settings more steadily than the count itself.
-        sharp = belief * belief
-        loss += (1 - sharp[:, np.arange(going), walks.room[steps]] / sharp.sum(axis=2)) @ cost[steps]
-        before, said = said[:, :going], belief.argmax(axis=2)
-        flips += (said != before).sum(axis=1)
+        held = np.take_along_axis(belief, said[:, :going, None], axis=2)
+        switch = (belief.max(axis=2, keepdims=True) > settings.switch_odds * held)[..., 0]
+        said = np.where(switch, belief.argmax(axis=2), said[:, :going])
+        loss += (said != walks.room[steps]) @ cost[steps]
+        flips += switch.sum(axis=1)
     return (loss + FLAP_COST * np.maximum(flips - entered.sum(), 0) + 1) / cost.sum()
 
 
@@ -101,20 +99,3 @@ def track(walks: Walks, evidence: Evidence, described: Mapping[str, Any]) -> Tra
         confidence = tracker.update(*step)
         results.append((tracker.room, confidence, tracker.signs))
     return Tracked(*map(np.array, zip(*results, strict=True)))
-
-
-def calibrate(signs: NDArray[np.float64], right: NDArray[np.bool_]) -> list[float]:
-    """The tracker's logistic model of being right."""
-    # Two imagined cases anchor a survey that made no mistakes: an even call is even, a clear one is right.
-    anchors = np.array([[0, 0, 0.3], [0, 0, 0.3], [5, 3, 0.3]] * 5)
-    fitted = LogisticRegression(C=0.5).fit(np.r_[signs, anchors], np.r_[right, [False, True, True] * 5])
-    return [round(value, 4) for value in [*fitted.intercept_.tolist(), *fitted.coef_[0].tolist()]]
-
-
-def located_from(confidence: NDArray[np.float64], right: NDArray[np.bool_]) -> float:
-    """The lowest confidence above which mistakes are much rarer than overall."""
-    for threshold in np.arange(*LOCATED_FROM, 0.01).round(2).tolist():
-        sure = confidence >= threshold
-        if (~right[sure]).sum() <= LOCATED_ERROR * (~right).mean() * sure.sum():
-            return float(threshold)
-    return LOCATED_FROM[1]

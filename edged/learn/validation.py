@@ -6,10 +6,14 @@ import numpy as np
 from sklearn.metrics import confusion_matrix
 
 from edged.learn import tuning
+from edged.learn.calibration import calibrate, choose_located_from
 from edged.learn.folds import Folds
 from edged.learn.survey import Indices, Survey
 from edged.learn.tuning import Evidence
 from edged.learn.walks import Walks
+
+# A few seconds in one spot say nothing of a room; minutes of walking about it say something.
+ONE_VISIT_TRUST = ([15, 60], [0, 0.7])
 
 
 def validate(
@@ -35,13 +39,15 @@ def validate(
     tracked = tuning.track(walks, averaged, described)
     right = tracked.room == walks.room
     # Later blocks of the session that a room was learnt from say nothing about being right elsewhere in it.
-    telling = walks.drifted if folds.optimistic and walks.spliced else np.ones_like(right)
-    bias, *slopes = calibration = tuning.calibrate(tracked.signs[telling], right[telling])
+    telling = walks.drifted if walks.one_visit else np.ones_like(right)
+    scans_per_room = len(survey.room) / len(survey.rooms)
+    trust = float(np.interp(scans_per_room, *ONE_VISIT_TRUST)) if walks.one_visit else 1.0
+    bias, *slopes = calibration = calibrate(tracked.signs[telling], right[telling], trust)
     confidence = 1 / (1 + np.exp(-bias - tracked.signs @ slopes))
-    located_from = tuning.located_from(confidence[telling], right[telling])
+    located_from = choose_located_from(confidence[telling], right[telling])
     figures = {
         "error_pct": _pct(~right[recorded]),
-        "margin_pct": _margin_pct(~right[recorded], walks.occasion[recorded]),
+        "margin_pct": margin_pct(~right[recorded], walks.occasion[recorded]),
         "drifted_error_pct": _pct(~right[walks.drifted]),
         "single_scan_error_pct": _pct((single.probabilities.argmax(axis=1) != walks.room)[recorded]),
         "located_pct": _pct(confidence[recorded] >= located_from),
@@ -56,7 +62,7 @@ def _pct(flags: Any) -> float:
     return round(100 * float(flags.mean()), 2)
 
 
-def _margin_pct(wrong: Any, group: Indices) -> float:
+def margin_pct(wrong: Any, group: Indices) -> float:
     """Half a 95% interval that counts walks or stays, since the scans of one go wrong together."""
     excess = np.bincount(group, wrong - wrong.mean())
     return round(196 * float(np.sqrt(excess @ excess + 1)) / len(wrong), 2)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edged.learn.drift import Drift, drifted
+from edged.learn.folds import Folds
 from edged.learn.survey import Indices, Readings, Survey, changes
 from edged.locate import bayes
 from edged.locate.fingerprint import Fingerprint, Vector, Window
@@ -29,6 +30,7 @@ class Walks:
     occasion: Indices  # steps that share one draw of drift
     drifted: NDArray[np.bool_]
     spliced: bool
+    one_visit: bool  # each room is known from a single stay, so its held-out scans flatter it
 
     @property
     def follows(self) -> NDArray[np.bool_]:
@@ -44,7 +46,8 @@ class Heard:
     step_db: Vector  # since the reading before; NaN if there is none
 
 
-def plan_walks(survey: Survey, usable: NDArray[np.bool_], doors: bayes.Belief | None) -> Walks:
+def plan_walks(survey: Survey, folds: Folds, doors: bayes.Belief | None) -> Walks:
+    usable = folds.fold >= 0
     rng = np.random.default_rng(0)
     width = max(len(survey.rooms), *(len(readings.transmitters) for readings in survey.radios.values()))
     most = min(MAX_SCANS, MAX_CELLS // width)
@@ -68,6 +71,7 @@ def plan_walks(survey: Survey, usable: NDArray[np.bool_], doors: bayes.Belief | 
         occasion=np.tile(np.unique(occasion, return_inverse=True)[1], 2),
         drifted=np.repeat([False, True], len(scan)),
         spliced=bool(spliced),
+        one_visit=bool(spliced) and folds.optimistic,
     )
 
 

@@ -25,11 +25,12 @@ class Settings:
     vote: int = 1  # scans in the majority vote after it
     observation: Observation = "probabilities"  # what the filter is fed; "none" turns it off
     stay_s: float = 60.0  # the mean time in one room
-    weight: float = 0.5  # of one reading: neighbouring ones share their errors, so less than 1
+    weight: float = 0.7  # of one reading: neighbouring ones share their errors, so less than 1
+    switch_odds: float = 1.5  # another room must be this much likelier before the answer changes
     # Levels jump while the scanner is carried and settle when it rests. At rest it cannot be changing
     # rooms, and a reading is only a repeat of the last. These are the powers of that motion.
     motion_to_leave: float = 1.0
-    motion_to_weight: float = 0.5
+    motion_to_weight: float = 0.7
 
 
 def moves(room_count: int, links: Iterable[Sequence[float]]) -> Belief | None:

@@ -51,7 +51,7 @@ class Head:
         self.radio, self._classify, self._average = radio, classify, average
         transmitters = described["transmitters"]
         self._columns = {key: column for column, key in enumerate(transmitters)}
-        self._unused = frozenset(described["unused"])
+        self._unused = frozenset(described["unused"])  # surveyed, and left out on purpose
         self.channels: list[int | None] = list(described["channels"])
         self._enough_known = described["enough_known"]
         self._hears_nothing = described["hears_nothing"]
@@ -104,13 +104,11 @@ class Head:
         cells: Any = vector.data  # a memoryview takes single values faster than numpy does
         known = strangers = 0
         for key, dbm in levels.items():
-            column = columns.get(key)
-            if column is None and key in self._unused:
-                known += 1
-            elif not WEAKEST_DBM <= dbm < 0:
+            if not WEAKEST_DBM <= dbm < 0:
                 continue
-            elif column is None and (column := columns.get(transmitter_id(key))) is None:
-                strangers += 1
+            column = columns.get(key)
+            if column is None and (column := columns.get(transmitter_id(key))) is None:
+                strangers += key not in self._unused
             else:
                 cells[column] = dbm - floor_dbm if dbm > floor_dbm + 1 else 1.0
                 known += 1

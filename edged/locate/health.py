@@ -8,8 +8,8 @@ import numpy as np
 from edged.locate.fingerprint import Vector
 
 REVIEW_EVERY = 8  # readings
-MEMORY = 12.0  # expected hearings over which a transmitter's record is averaged
-HEALTHY = 0.5  # heard at least this often, against the survey, its absence counts in full
+MEMORY = 20.0  # expected hearings over which a transmitter's record is averaged
+HEALTHY = 0.35  # heard at least this often, against the survey, its absence counts in full
 GONE = 0.05
 SURVEY_DUE = 0.25  # the share of the survey's hearings that came from transmitters now gone
 

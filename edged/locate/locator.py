@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,17 @@ from edged.scan import RADIOS, Scan
 STRANGE_IN_A_ROW = 2  # readings before the answer is `unknown`
 STALE_S = (15.0, 400.0)  # an answer lasts three of its radio's intervals, within these bounds
 ROOMS_LISTED = 5
+
+
+@dataclass(slots=True)
+class _Pulse:
+    """A radio's recent readings."""
+
+    t: float
+    strange_run: int = STRANGE_IN_A_ROW  # so that a strange first reading is `unknown` at once
+    silent: bool = False
+    sweep_s: float = 0.0  # how long its last reading of every channel took
+    news_for_s: float = 0.0
 
 
 class Locator:
@@ -42,8 +53,7 @@ class Locator:
         self._session: str | None = None
         self._estimate: Estimate | None = None
         self._fresh_until = -math.inf
-        # By radio: strange readings in a row, the last reading's time, and how long that stays news.
-        self._verdicts: dict[str, tuple[int, float, float]] = {}
+        self._pulses: dict[str, _Pulse] = {}
 
     def update(self, scan: Scan | Mapping[str, Any]) -> Estimate:
         """Take the next scan, as a Scan or its JSON object. Its label is never read."""
@@ -93,25 +103,28 @@ class Locator:
 
     def _begin(self, session: str | None) -> None:
         self._session, self._estimate, self._fresh_until = session, None, -math.inf
-        self._verdicts.clear()
+        self._pulses.clear()
         self._tracker.reset()
         for head in self._heads:
             head.reset()
 
     def _judge(self, radio: str, scan: Scan, strange: bool, silent: bool) -> None:
-        run, last_t, _ = self._verdicts.get(radio, (STRANGE_IN_A_ROW, scan.t, 0.0))
-        lasts_s = min(max(3 * max(scan.t - last_t, scan.duration_s), STALE_S[0]), STALE_S[1])
-        # A radio that hears nothing at all may be broken, so it yields to any that hears something.
-        self._verdicts[radio] = (run + 1 if strange else 0, scan.t, -1.0 if silent and strange else lasts_s)
-        self._fresh_until = max(min(self._fresh_until, scan.t + STALE_S[1]), scan.t + lasts_s)
+        pulse = self._pulses.get(radio) or self._pulses.setdefault(radio, _Pulse(scan.t))
+        if radio not in scan.coverage:
+            pulse.sweep_s = scan.duration_s
+        interval_s = max(scan.t - pulse.t, scan.duration_s, pulse.sweep_s)
+        pulse.t, pulse.news_for_s = scan.t, min(max(3 * interval_s, STALE_S[0]), STALE_S[1])
+        pulse.strange_run, pulse.silent = pulse.strange_run + 1 if strange else 0, silent and strange
+        self._fresh_until = max(min(self._fresh_until, scan.t + STALE_S[1]), scan.t + pulse.news_for_s)
 
     def _lost(self, t: float) -> bool:
         """The first live radio decides: an address is unique to a site, and a channel number is not."""
-        for head in self._heads:
-            run, last_t, lasts_s = self._verdicts.get(head.radio, (0, t, -1.0))
-            if abs(t - last_t) <= lasts_s:
-                return run >= STRANGE_IN_A_ROW
-        return any(run >= STRANGE_IN_A_ROW for run, _, _ in self._verdicts.values())
+        for radio in RADIOS:
+            pulse = self._pulses.get(radio)
+            # A radio that hears nothing at all may be broken, so it yields to any that hears something.
+            if pulse and not pulse.silent and abs(t - pulse.t) <= pulse.news_for_s:
+                return pulse.strange_run >= STRANGE_IN_A_ROW
+        return any(pulse.strange_run >= STRANGE_IN_A_ROW for pulse in self._pulses.values())
 
     def _track(self, t: float, familiar: list[tuple[Head, Evidence]]) -> Estimate:
         tracker, (_, first) = self._tracker, familiar[0]

@@ -10,7 +10,6 @@ import numpy as np
 from edged.locate import bayes
 from edged.locate.bayes import MOTION_RANGE, Belief, Settings
 
-SWITCH_ODDS = 1.5  # another room must be this much likelier before the answer changes
 SUPPORT_MEMORY = 0.6
 SHORTEST_STEP_S = 0.25  # scans stamped with the same second were still taken one after the other
 
@@ -54,7 +53,7 @@ class Tracker:
             )
             self._support = probabilities + (self._support - probabilities) * SUPPORT_MEMORY
             best = int(self.belief.argmax())
-            if best != self.room and self.belief[best] > SWITCH_ODDS * self.belief[self.room]:
+            if best != self.room and self.belief[best] > self._settings.switch_odds * self.belief[self.room]:
                 self.room = best
         self._t = t
         # A filter grows certain of a steady mistake. So confidence also asks how strongly the last
