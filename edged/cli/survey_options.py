@@ -65,10 +65,7 @@ def labelled_scans(files: Sequence[Path], client: Client, days: float | None = N
 
 def echo_unstable(unstable: "Sequence[Unstable]") -> None:
     if unstable:
-        echo_table(
-            ["unstable access point", "noisy at", "varying at", "of points"],
-            unstable,
-        )
+        echo_table(["unstable access point", "noisy at", "varying at", "of points"], unstable)
         click.echo()
     else:
-        click.echo("No access point is unstable by these thresholds.\n")
+        click.echo("No access point is unstable at enough points. To be stricter, lower --points-share.\n")

@@ -1,20 +1,22 @@
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+"""`edged train`"""
+
 from pathlib import Path
 from typing import Any
 
 import click
 
+from edged.cli import survey_options
 from edged.cli.options import socket_option
+from edged.cli.progress import progress_bar
 from edged.cli.terminal import printable
 from edged.cli.tracker_options import given, tracker_options
 from edged.client import Client
 from edged.errors import EdgedError
-from edged.store.formats import read_scans
+from edged.locate.layout import read_layout
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@survey_options.files_argument
 @click.option(
     "--layout",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -32,6 +34,10 @@ from edged.store.formats import read_scans
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write the model here, and do not install it.",
 )
+@survey_options.last_days_option
+@click.option("--border-only", is_flag=True, help="Use only the scans taken on rooms' borders.")
+@click.option("--drop-unstable", is_flag=True, help="Leave out unstable access points, and list them.")
+@survey_options.threshold_options
 @tracker_options
 @socket_option
 def command(
@@ -39,6 +45,9 @@ def command(
     layout: Path | None,
     classifier: str,
     output: Path | None,
+    last_days: float | None,
+    border_only: bool,
+    drop_unstable: bool,
     socket: str | None,
     **settings: Any,
 ) -> None:
@@ -50,21 +59,33 @@ def command(
       edged train scans.jsonl --layout doors.txt -o home.tflite
     """
     from edged.learn import train
+    from edged.learn.papers import sampling
+    from edged.learn.papers.stability import unstable_access_points
+    from edged.learn.survey import Survey
 
+    thresholds = survey_options.pop_thresholds(settings, drop_unstable)
     client = Client(socket)
     if output:
         _check_output(output, [*files, *filter(None, [layout])])
     elif files:
         _check_daemon(client)
-    with _progress() as progress:
+    doors = layout and read_layout(layout)  # a slip in it should not wait for a long survey to be read
+    with progress_bar() as progress:
+        progress("Reading the scans", 0)
+        scans = survey_options.labelled_scans(files, client, last_days)
+        survey = Survey.of(sampling.border_only(scans) if border_only else scans)
+        unstable = unstable_access_points(survey, thresholds) if thresholds else []
         model = train(
-            read_scans(files) if files else client.surveys(),
-            layout=layout,
+            survey,
+            layout=doors,
+            leave_out={("wifi", found.access_point) for found in unstable},
             walked_doors=() if files else client.layout(),
             classifier=classifier.lower(),
             settings=given(settings),
             progress=progress,
         )
+    if thresholds:
+        survey_options.echo_unstable(unstable)
     for line in model.summary():
         click.echo(printable(line))
     if output:
@@ -86,21 +107,3 @@ def _check_daemon(client: Client) -> None:
         client.status()
     except EdgedError as error:
         raise EdgedError(f"{error} To write the model to a file instead, add `-o MODEL`.") from error
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, float], None]]:
-    """A bar on a terminal, and a line per stage elsewhere."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=1)
-
-        def show(doing: str, share: float) -> None:
-            if not console.is_terminal and doing != bar.tasks[0].description:
-                click.echo(doing, err=True)
-            bar.update(task, description=doing, completed=share)
-
-        yield show

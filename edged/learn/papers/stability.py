@@ -36,11 +36,13 @@ def unstable_access_points(survey: Survey, limits: Thresholds) -> list[Unstable]
     noisy_at, varying_at = np.zeros((2, len(readings.transmitters)), int)
     for number in points:
         level, heard, missed = readings.fingerprints(point == number)
-        dbm = np.ma.masked_where(heard == 0, level + FLOOR_DBM["wifi"])
+        dbm = level + FLOOR_DBM["wifi"]
+        hearings = np.maximum(heard.sum(axis=0), 1)
+        variance = (heard * (level - level.sum(axis=0) / hearings) ** 2).sum(axis=0) / hearings
         samples = np.maximum((heard + missed).sum(axis=0, dtype=float), 1)
-        noisy = (dbm < limits.noise_dbm).filled(False).sum(axis=0) / samples >= limits.noisy_share
+        noisy = (heard * (dbm < limits.noise_dbm)).sum(axis=0) / samples >= limits.noisy_share
         noisy_at += noisy
-        varying_at += ~noisy & (dbm.var(axis=0) > limits.variance_db2).filled(False)
+        varying_at += ~noisy & (variance > limits.variance_db2)
     dropped = (noisy_at + varying_at) / len(points) >= limits.points_share
     if dropped.all():
         raise EdgedError(

@@ -1,0 +1,147 @@
+"""Classifiers side by side: each is trained and tested on the same scans of one radio."""
+
+import warnings
+from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from edged.errors import EdgedError
+from edged.learn.folds import held_out
+from edged.learn.papers import splits
+from edged.learn.papers.contenders import Fitted, fit
+from edged.learn.papers.splits import Mask
+from edged.learn.papers.stability import Thresholds, unstable_access_points
+from edged.learn.survey import Indices, Survey, changes
+from edged.learn.training import Progress
+from edged.learn.validation import margin_pct
+from edged.locate.fingerprint import Fingerprint, Window
+
+MAX_TRAINING_SCANS = 10_000  # in a fold; forests and boosting would take hours on a Pi
+MAX_TEST_SCANS = 10_000
+TEST_RUN_SCANS = 50
+
+
+@dataclass(frozen=True)
+class Plan:
+    ten_fold: bool = False
+    window: int = 3  # scans averaged, or voting
+    border_only: bool = False  # also train on the border scans alone
+    stability: Thresholds | None = None  # also train without the unstable access points
+
+
+@dataclass(frozen=True)
+class Result:
+    classifier: str
+    error_pct: float  # of single scans
+    margin_pct: float  # half its 95% interval
+    averaged_error_pct: float
+    voted_error_pct: float
+    border_only_error_pct: float | None
+    stable_only_error_pct: float | None
+    size_bytes: int
+    latency_s: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    radio: str
+    scans: int
+    scans_tested: int
+    optimistic: bool
+    results: list[Result]  # best first
+
+
+def compare(survey: Survey, radio: str, names: Sequence[str], plan: Plan, progress: Progress) -> Comparison:
+    trial = _Trial(splits.one_radio(survey, radio), plan)
+    results = []
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # of convergence, and small rooms
+        for done, name in enumerate(names):
+            progress(f"Trying {name}", done / len(names))
+            results.append(trial.result(name))
+    results.sort(key=lambda result: result.error_pct)
+    return Comparison(radio, len(trial.survey.t), len(trial.tested), trial.folds.optimistic, results)
+
+
+class _Trial:
+    def __init__(self, survey: Survey, plan: Plan) -> None:
+        self.survey, self._plan = survey, plan
+        [(self._radio, self._readings)] = survey.radios.items()
+        if plan.border_only and not survey.border.any():
+            raise EdgedError("No scan is marked as on a border. Record some: `edged survey ROOM --points 6`.")
+        split = splits.folds_sharing_borders if plan.border_only else held_out
+        self.folds = splits.shuffled_folds(survey) if plan.ten_fold else split(survey)
+        self.tested = np.flatnonzero(splits.thinned(self.folds.fold >= 0, MAX_TEST_SCANS, TEST_RUN_SCANS))
+        self._truth = np.array(survey.rooms)[survey.room[self.tested]]
+        skipped = self.tested - np.arange(len(self.tested))
+        self._run = np.cumsum(changes(survey.session[self.tested]) | changes(skipped), dtype=np.intp)
+        self._single = self._readings.fingerprints(self.tested)
+        self._averaged = self._average()
+
+    def result(self, name: str) -> Result:
+        """Fold by fold, since a forest of 250 rooms takes 200 MiB."""
+        said: dict[str, NDArray[np.str_]] = defaultdict(lambda: np.empty_like(self._truth))
+        for fold in np.unique(self.folds.fold[self.tested]):
+            rows, others = self.folds.fold[self.tested] == fold, self.folds.fold != fold
+            model = fit(name, seen := self._part(others))
+            said["single"][rows] = self._ask(model, self._single, rows)
+            said["averaged"][rows] = self._ask(model, self._averaged, rows)
+            if self._plan.border_only:
+                border = self._part(others & self.survey.border)
+                said["border"][rows] = self._ask(fit(name, border), self._single, rows)
+            if self._plan.stability and self._radio == "wifi":
+                unstable = [("wifi", key) for key, *_ in unstable_access_points(seen, self._plan.stability)]
+                stable = fit(name, seen.without(unstable)) if unstable else model
+                said["stable"][rows] = self._ask(stable, self._single, rows)
+        said["voted"] = np.array(majority(said["single"].tolist(), self._run, self._plan.window))
+        errors = {way: round(100 * float(np.mean(rooms != self._truth)), 2) for way, rooms in said.items()}
+        stay = self._run + np.cumsum(changes(self.survey.room[self.tested]))
+        return Result(
+            name,
+            errors["single"],
+            margin_pct(said["single"] != self._truth, stay),
+            errors["averaged"],
+            errors["voted"],
+            errors.get("border"),
+            errors.get("stable"),
+            model.size_bytes,
+            model.latency_s(self._for(model, self._single, rows)),
+        )
+
+    def _part(self, chosen: Mask) -> Survey:
+        seen = splits.part(self.survey, splits.thinned(chosen, MAX_TRAINING_SCANS))
+        if len(seen.rooms) < 2:
+            raise EdgedError(f"Too few rooms have such {self._radio} scans to compare on. Survey more.")
+        return seen
+
+    def _ask(self, model: Fitted, scans: Fingerprint, rows: Mask) -> Any:
+        return np.array(model.rooms)[model.predict(self._for(model, scans, rows))]
+
+    def _for(self, model: Fitted, scans: Fingerprint, rows: Mask) -> Fingerprint:
+        column = {key: place for place, key in enumerate(self._readings.transmitters)}
+        columns = [column[key] for key in model.transmitters]
+        return Fingerprint(*(array[rows][:, columns] for array in scans))
+
+    def _average(self) -> Fingerprint:
+        """Through the daemon's own window."""
+        stream = self._readings.stream[self.tested]
+        windows: dict[tuple[int, int], Window] = defaultdict(partial(Window, self._plan.window))
+        readings = zip(self._run, stream, self.survey.t[self.tested], self._single.level, strict=True)
+        added = [windows[run, kind].add(t, level)[:2] for run, kind, t, level in readings]
+        level, heard = map(np.array, zip(*added, strict=True))
+        return Fingerprint(level, heard, (1 - heard) * self._readings.listened[stream])
+
+
+def majority(said: Sequence[str], run: Indices, window: int) -> list[str]:
+    """The commonest of each scan's last few answers in its run. A tie goes to the newest."""
+    recent: dict[int, deque[str]] = defaultdict(partial(deque, maxlen=window))
+    voted = []
+    for room, number in zip(said, run, strict=True):
+        recent[number].appendleft(room)
+        voted.append(Counter(recent[number]).most_common(1)[0][0])
+    return voted

@@ -1,0 +1,49 @@
+"""The papers' methods, from `edged compare` and `edged train`."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from edged.learn.papers.classifiers import CLASSIFIERS
+from edged.locate.model import Model
+from tests.service.harness import survey, write_scans
+
+WEAK = "02:00:00:00:00:01"
+
+
+@pytest.fixture(scope="module")
+def scans(tmp_path_factory):
+    """Border scans on day 0 and on day 9, and others on day 10."""
+    days = survey(scans=10) + survey(scans=12, day=9) + survey(scans=14, day=10)
+    marked = [replace(s, wifi={**s.wifi, WEAK: -90}, border="day10" not in s.session) for s in days]
+    return write_scans(tmp_path_factory.mktemp("papers") / "scans.jsonl", marked)
+
+
+def test_compare_scores_every_classifier_and_the_default(edged, scans):
+    [wifi] = json.loads(edged("compare", scans, "--json").stdout)["radios"]
+    errors = {row["classifier"]: row["error_pct"] for row in wifi["results"]}
+    assert errors.keys() == {*CLASSIFIERS, "auto"}
+    assert errors["auto"] == errors["svm"] == 0
+    assert errors["decisionstump"] >= 33  # one split cannot part three rooms
+    assert all(row["size_bytes"] > 0 < row["latency_s"] for row in wifi["results"])
+
+
+def test_compare_adds_a_column_for_each_method_and_says_how_it_tested(edged, scans):
+    options = "--ten-fold", "--border-only", "--drop-unstable", "--window", 5, "--last-days", 3
+    text = " ".join(edged("compare", scans, "--classifier", "J48", *options).stdout.split())
+    assert f"{WEAK} 6 0 6" in text
+    assert "78 scans, by stratified 10-fold, which is optimistic" in text
+    assert "average of 5 vote of 5 border only stable only size latency j48 *" in text
+
+
+def test_a_misspelt_classifier_gets_a_suggestion(edged, scans):
+    assert "Did you mean 'j48'?" in edged("compare", scans, "--classifier", "j-48", ok=False).stderr
+
+
+def test_train_uses_only_recent_border_scans_and_stable_access_points(edged, scans, tmp_path):
+    options = "--classifier", "svm", "--last-days", 3, "--border-only", "--noise-dbm", -85
+    assert WEAK in edged("train", scans, "-o", tmp_path / "model", *options).stdout
+    metadata = Model.load(tmp_path / "model").metadata
+    assert metadata["survey"]["scans"] == 36
+    assert metadata["heads"]["wifi"]["unused"] == [WEAK]
