@@ -78,13 +78,14 @@ class Models:
         return int(max(earlier))
 
     async def _prepare(self, data: bytes) -> Locator:
-        locator = await asyncio.to_thread(lambda: Locator(Model.from_bytes(data)))
+        model = await asyncio.to_thread(Model.from_bytes, data)
         try:
+            locator = await asyncio.to_thread(Locator, model)
             self._tracking.warm(locator)
-        except Exception as error:
-            raise EdgedError(
-                f"The model fails on this scanner's scans: {error!r}. Train it again."
-            ) from error
+        except EdgedError:
+            raise
+        except Exception as error:  # a checksum shows that a file is whole, not that it works
+            raise EdgedError(f"The model does not run here: {error!r}. Train it again.") from error
         with suppress(EdgedError):
             health = await self._store.read(setting, "health") or {}
             if locator.model.checksum in health:

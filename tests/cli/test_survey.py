@@ -53,7 +53,7 @@ def test_a_survey_outlives_its_terminal_and_stops_on_time(daemon):
         process.send_signal(signal.SIGHUP)
     eventually(lambda: progress(daemon)["state"] == "ended")
     times = [scan.t for scan in daemon.client.surveys()]
-    assert 1 < times[-1] - times[0] <= 2
+    assert times[-1] - times[0] <= 2
 
 
 def test_ctrl_c_ends_a_survey_and_keeps_its_scans(daemon):

@@ -6,6 +6,7 @@ import pytest
 
 from edged import EdgedError
 from edged.config import Config, PowerSettings
+from edged.locate.model import seal, trailer
 from edged.service.offset import measure, shifted
 from edged.service.recording import Request
 from edged.service.status import status
@@ -88,7 +89,13 @@ async def test_a_new_model_answers_at_once_and_can_be_rolled_back_for_good(tmp_p
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: data[:-9], lambda data: data[:99] + b"?" + data[100:], lambda _: b""]
+    "damage",
+    [
+        lambda data: data[:-9],
+        lambda data: data[:99] + b"?" + data[100:],
+        lambda _: b"",
+        lambda data: seal(data + trailer({})),
+    ],
 )
 @in_loop
 async def test_a_bad_model_never_replaces_a_working_one(tmp_path, damage):

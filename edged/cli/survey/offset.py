@@ -39,7 +39,7 @@ def offset(
     socket: str | None,
     as_json: bool,
 ) -> None:
-    """Measure and keep this scanner's level offset against the one that did the survey.
+    """Measure and keep a second scanner's level offset.
 
     Either put it where the first scanner recorded the reference, or walk it around a surveyed ROOM.
     With no arguments, print the offsets in force.
