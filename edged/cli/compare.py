@@ -96,6 +96,7 @@ def _classifiers(names: tuple[str, ...]) -> list[str]:
 
 def _echo(comparison: "Comparison", plan: "Plan") -> None:
     from edged.learn.papers.classifiers import CLASSIFIERS
+    from edged.learn.papers.comparison import MAX_TRAINING_SCANS
 
     how = "on held-out sessions"
     if plan.ten_fold:
@@ -103,6 +104,8 @@ def _echo(comparison: "Comparison", plan: "Plan") -> None:
     elif comparison.optimistic:
         how = "on later or earlier scans of the same sessions, which is optimistic"
     click.echo(f"{comparison.radio}: error on {comparison.scans_tested:,} scans, {how}.")
+    if comparison.scans > MAX_TRAINING_SCANS:
+        click.echo(f"To save time, each classifier learnt from {MAX_TRAINING_SCANS:,} scans at the most.")
     rows = []
     for result in comparison.results:
         counterpart = result.classifier in CLASSIFIERS and not CLASSIFIERS[result.classifier].same_algorithm

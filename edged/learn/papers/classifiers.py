@@ -11,7 +11,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from edged.learn.papers.model_tree import ModelTree
@@ -26,9 +26,13 @@ class Classifier:
 
 
 _tree = partial(DecisionTreeClassifier, criterion="entropy", random_state=0)
-_logistic = partial(LogisticRegression, C=10, max_iter=200, tol=1e-3)
 # A transmitter that a room never hears has no variance there; Weka too gives it a floor.
 _bayes = partial(GaussianNB, var_smoothing=1e-3)
+
+
+def _logistic() -> BaseEstimator:
+    return make_pipeline(StandardScaler(), LogisticRegression(max_iter=200, tol=1e-3))
+
 
 CLASSIFIERS = {
     "adtree": Classifier(

@@ -4,6 +4,7 @@ import json
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -101,6 +102,7 @@ def _reading_a_row(header: Header, rows: Iterable[Row], clock: Clock | None) -> 
     records: list[tuple[int, Record]] = []
     latest: dict[tuple[object, ...], Record] = {}
     transmitters = set()
+    clock = clock and lru_cache(1)(clock)  # a scan's readings share their time, and dates are slow to parse
     for readings, row in enumerate(rows, 1):
         with _blamed_on(row.number):
             fields = _fields(header, row)
