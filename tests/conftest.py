@@ -5,6 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from edged.learn import train
+from edged.simulate.building import Building
+from edged.simulate.floor import DOORS
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
@@ -31,3 +35,14 @@ def edged():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def building():
+    return Building(seed=1)
+
+
+@pytest.fixture(scope="session")
+def floor_model(building):
+    """The default model of the simulated floor, from both radios and two days."""
+    return train(building.survey(seconds=180) + building.survey(seconds=180, day=1), layout=list(DOORS))

@@ -17,6 +17,8 @@ from edged.learn.network import Recipe, fit_network
 from edged.learn.papers.classifiers import CLASSIFIERS
 
 NAMES = ("auto", "map", "mlp", *CLASSIFIERS)
+FEW_TRANSMITTERS = 12
+MILD, HARSH = Drift(offset_db=2, shift_db=1.5, dead=0.03), Drift(offset_db=3, shift_db=3, dead=0.2)
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,12 @@ def _recipes(examples: Examples) -> dict[str, Recipe]:
     """Drifting the examples hard pays where transmitters are many, and blurs the rooms where they are few."""
     transmitters, scans = len(examples.readings.transmitters), len(examples.rows)
     width = 128 if examples.room_count > 40 else 48
-    steps = int(np.clip(scans // 4, 1_000, 4_000 if transmitters < 50 else 1_500))
+    steps = int(np.clip(scans // 4, 1_000, 4_000 if transmitters < FEW_TRANSMITTERS else 1_500))
+    if transmitters < FEW_TRANSMITTERS:
+        return {"exact network": Recipe(MILD, 50, 0.05, (width, 48), steps)}
     return {
-        "exact network": Recipe(
-            Drift(2, 1.5, 0.03), 50, 0.05, (width, 48) if transmitters < 50 else (width,), steps
-        ),
-        "sturdy network": Recipe(Drift(3, 3, 0.2), 1, 0.4, (width,), steps),
+        "exact network": Recipe(MILD, 50, 0.05, (width,), steps),
+        "sturdy network": Recipe(HARSH, 1, 0.4, (width,), steps),
     }
 
 

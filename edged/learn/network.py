@@ -18,6 +18,7 @@ from edged.locate.fingerprint import Fingerprint, Vector
 BATCH = 128
 LEARNING_RATE = 5e-3
 WARM_UP_STEPS = 50
+TEACHER_SHARE = 0.7  # the true rooms make up for what a student cannot copy
 PARTIAL_SHARE = 0.15  # of the examples lose much of their coverage, as when hopping over a few channels
 
 
@@ -65,7 +66,7 @@ class Network:
 
 
 def fit_network(examples: Examples, recipe: Recipe, teacher: Classifier | None = None) -> Network:
-    """Learn the rooms, or with a teacher, what the teacher says of the same drifted examples."""
+    """Learn the rooms, and with a teacher, mostly what the teacher says of the same drifted examples."""
     rng = np.random.default_rng(0)
     features = Features(examples.usual_level, examples.presence.mean(axis=0), recipe.offset_doubt)
     sizes = [2 * len(examples.usual_level), *recipe.hidden, examples.room_count]
@@ -81,7 +82,9 @@ def fit_network(examples: Examples, recipe: Recipe, teacher: Classifier | None =
             scans = _augment(examples.fingerprints(picked), recipe.drift, rng)
             inputs = features(scans)
             one_hot = examples.room[picked, None] == np.arange(examples.room_count)
-            targets = np.asarray(teacher(scans) if teacher else one_hot, np.float32)
+            targets = one_hot.astype(np.float32)
+            if teacher:
+                targets += TEACHER_SHARE * (teacher(scans) - targets)
         batch = slice(step % batches_at_once * BATCH, (step % batches_at_once + 1) * BATCH)
         rate = LEARNING_RATE * min((step + 1) / WARM_UP_STEPS, 1) * (1 - step / recipe.steps)
         optimiser.step(_gradients(network, inputs[batch], targets[batch]), rate)

@@ -23,7 +23,7 @@ WEAK_DB, WEAK_WEIGHT = 20.0, 0.2  # a seldom-heard transmitter is taken to be ne
 OFFSET_DOUBT = 2.0  # transmitters' worth of belief that there is no offset
 READINGS_PER_SPOT = 10
 SPOTS_PER_ROOM = 24
-MAX_CELLS = 110_000  # spots times transmitters; a cell takes three bytes
+MAX_CELLS = 70_000  # spots times transmitters; a cell takes three bytes
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class RadioMap:
         weighted = weight * residual
         count = weight.sum(axis=1, keepdims=True) + OFFSET_DOUBT
         # The Gaussian's square is multiplied out, so that all the work is four matrix products.
-        offset_sum = (weight @ self.level) * -1 + weighted.sum(axis=1, keepdims=True)
+        offset_sum = weight @ self.level + weighted.sum(axis=1, keepdims=True) * -1
         squares = np.square(offset_sum) * (0.5 / count) + weighted @ self.level
         scores = squares * LEVEL_SD_DB**-2 + weight @ self.if_heard + scans.missed @ self.if_missed
         rooms = np.add.reduceat(softmax(scores * TEMPER), self.first_spots, axis=1)

@@ -94,6 +94,8 @@ class Traced(NDArrayOperatorsMixin):
             return self.emit(code, [self, axis], result, "ReducerOptions", KeepDims=options["keepdims"])
         if ufunc is np.maximum and np.isscalar(inputs[1]) and inputs[1] == 0:
             return self.emit("RELU", [self], result)
+        if ufunc is np.subtract and isinstance(inputs[1], np.ndarray):  # only ADD broadcasts quickly
+            return self + -inputs[1]
         if ufunc is not np.matmul:
             return self.emit(_ELEMENTWISE[ufunc.__name__], inputs, result)
         return self._dense(inputs[1], result)

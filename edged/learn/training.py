@@ -153,12 +153,13 @@ def _tune(
     fixed: Mapping[str, Any],
 ) -> tuple[Settings, Evidence]:
     """Averaging and the filter both smooth, so the filter is tuned afresh for each length of average."""
-    best = Settings(**fixed)
-    if best.observation != "probabilities" or best.vote > 1:
+    if fixed.get("observation", "probabilities") != "probabilities" or fixed.get("vote", 1) > 1:
         # The papers' filter takes each label at face value.
-        plain = Settings(weight=1.0, motion_to_leave=0.0, motion_to_weight=0.0)
-        return replace(plain, **fixed), _fuse(walks, studies, best.average)
-    if walks.one_visit:  # errors that show only on another day cannot guide the filter
+        best = replace(Settings(motion_to_leave=0, motion_to_weight=0), **fixed)
+        return best, _fuse(walks, studies, best.average)
+    sharpness = sum(next(iter(studies.values())).weights.values())
+    best = replace(tuning.usual(sharpness), **fixed)
+    if walks.spliced:  # a spliced walk has no doorways, and asks for twice the smoothing that real ones do
         return best, single if best.average == 1 else _fuse(walks, studies, best.average)
     least, chosen = np.inf, single
     for average in [best.average] if "average" in fixed else AVERAGES:

@@ -16,12 +16,13 @@ from edged.locate.tracker import SHORTEST_STEP_S, Tracker
 
 CHOICES = {
     "stay_s": (4.0, 8.0, 15.0, 30.0, 60.0, 120.0, 300.0, 800.0),
-    "weight": (0.15, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0),
+    "weight": (0.1, 0.15, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0),
     "switch_odds": (1.0, 1.5, 3.0),
+    "motion_to_leave": (0.0, 1.0, 2.0, 3.0),
+    "motion_to_weight": (0.0, 0.5, 1.0),
 }
-# A spliced walk jumps at its doors as no real one does, so only real walks may choose these.
-MOTION_CHOICES = {"motion_to_leave": (0.0, 1.0, 2.0, 3.0), "motion_to_weight": (0.0, 0.5, 1.0)}
-WORTH_IT = 0.99  # a change must cut the loss at least to this
+USUAL_SHARPNESS = 1.1  # the best weight times the blend's own sharpness is about this at every site tried
+WORTH_IT = 0.997  # a change must cut the loss at least to this
 DOOR_SHARE = 0.1  # of the loss, at least, falls on the three scans after each door
 FLAP_COST = 0.3  # a needless change of room, in wrong scans
 
@@ -41,14 +42,18 @@ class Tracked(NamedTuple):
     signs: NDArray[np.float64]
 
 
+def usual(sharpness: float) -> Settings:
+    """For a survey with no walks to tune on, and the start of the search for one that has them."""
+    return Settings(weight=round(min(max(USUAL_SHARPNESS / sharpness, 0.3), 2.0), 2))
+
+
 def tune(
     walks: Walks, evidence: Evidence, doors: bayes.Belief | None, start: Settings
 ) -> tuple[Settings, float]:
     """Change one setting at a time while that pays. Returns the settings and their loss."""
-    choices = CHOICES if walks.spliced else CHOICES | MOTION_CHOICES
     best = start
     while True:
-        tried = [best, *(_changed(best, name, value) for name, values in choices.items() for value in values)]
+        tried = [best, *(_changed(best, name, value) for name, values in CHOICES.items() for value in values)]
         losses = _losses(walks, evidence, doors, tried)
         if losses.min() >= WORTH_IT * losses[0]:
             return best, float(losses[0])
@@ -61,7 +66,7 @@ def _changed(settings: Settings, name: str, value: Any) -> Settings:
 
 def _losses(walks: Walks, evidence: Evidence, doors: bayes.Belief | None, tried: Sequence[Settings]) -> Any:
     """Runs all the walks side by side, under all the settings at once."""
-    columns = {name: [getattr(one, name) for one in tried] for name in CHOICES | MOTION_CHOICES}
+    columns = {name: [getattr(one, name) for one in tried] for name in CHOICES}
     settings = SimpleNamespace(**{name: np.array(values)[:, None, None] for name, values in columns.items()})
     firsts = np.flatnonzero(~walks.follows)
     lengths = np.diff(firsts, append=len(walks.t))

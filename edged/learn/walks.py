@@ -82,7 +82,7 @@ def _splice(
     length: int,
     rng: np.random.Generator,
 ) -> tuple[Indices, NDArray[np.float64], Indices]:
-    """Stays of consecutive scans, joined by doors. Standing still alone would ask for endless smoothing."""
+    """Stays of consecutive scans, joined by doors. Standing still alone would flatter the filter."""
     gaps = np.diff(survey.t, prepend=np.nan)
     recorded = survey.follows & (gaps >= 0) & (gaps < 10 * STAY_S)
     period_s = max(float(gaps[recorded].mean()), 0.1) if recorded.any() else 2.0

@@ -14,7 +14,7 @@ Belief = NDArray[np.float64]
 Observation = Literal["probabilities", "confusion", "none"]
 
 MOTION_RANGE = (0.15, 3.0)
-OFF_LAYOUT = 0.01  # lifts and forgotten doors: the share of moves that may lead anywhere
+OFF_LAYOUT = 0.002  # lifts and forgotten doors: the share of moves that may lead anywhere
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,12 @@ class Settings:
     vote: int = 1  # scans in the majority vote after it
     observation: Observation = "probabilities"  # what the filter is fed; "none" turns it off
     stay_s: float = 60.0  # the mean time in one room
-    weight: float = 0.7  # of one reading: neighbouring ones share their errors, so less than 1
+    weight: float = 1.0  # the power to which one reading's evidence is raised
     switch_odds: float = 1.5  # another room must be this much likelier before the answer changes
     # Levels jump while the scanner is carried and settle when it rests. At rest it cannot be changing
     # rooms, and a reading is only a repeat of the last. These are the powers of that motion.
-    motion_to_leave: float = 1.0
-    motion_to_weight: float = 0.7
+    motion_to_leave: float = 2.5
+    motion_to_weight: float = 1.0
 
 
 def moves(room_count: int, links: Iterable[Sequence[float]]) -> Belief | None:

@@ -50,7 +50,7 @@ class Window:
             _, last_level, last_heard = readings[-1]
             both = heard * last_heard
             # Half a transmitter that stepped 2 dB keeps a reading with few in common near the usual.
-            step_db = (float(np.abs(level - last_level).dot(both)) + 1.0) / (float(both.dot(both)) + 0.5)
+            step_db = (float(abs(level - last_level).dot(both)) + 1.0) / (float(both.dot(both)) + 0.5)
         readings.append((t, level, heard))
         if len(readings) == 1:
             return level, heard, step_db

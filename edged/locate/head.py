@@ -73,7 +73,8 @@ class Head:
             return None
         level, known, strangers = self._vector(levels)
         mean_level, heard, step_db = window.add(scan.t, level)
-        missed = (1 - heard) * listened * self.attendance.trust
+        trusted = self.attendance.trust if coverage is None else listened * self.attendance.trust
+        missed = trusted - heard * trusted
         result = self._classify(level=mean_level[None], heard=heard[None], missed=missed[None])
         misfit = result["misfit"].item() / self._misfit_limit
         if known or strangers:

@@ -36,6 +36,8 @@ def _expectation(figures: Mapping[str, Any]) -> Iterator[str]:
         )
     else:
         yield "That was measured on sessions held out of training."
+    if figures["spliced_walks"]:
+        yield "Doorways were not tested, so a real walk does worse. `edged survey tour` adds them."
     yield f"With other levels and some transmitters gone, in simulation, it is {drifted:.0f}%."
 
 

@@ -1,0 +1,11 @@
+"""Every cost figure in one run: `python -m bench [SET...]`. Exits 1 if a target is missed."""
+
+import sys
+from itertools import chain
+from pathlib import Path
+
+from bench import beacons, daemon, tracking, training
+from bench.table import print_table
+
+sets = [Path(folder) for folder in sys.argv[1:]]
+sys.exit(print_table(chain(beacons.rows(), tracking.rows(sets), daemon.rows(), training.rows())) > 0)

@@ -1,0 +1,61 @@
+"""Scan to estimate, model size and training time, beside the peers: `python -m bench.tracking [SET...]`.
+
+A set is a folder with train.jsonl, test.jsonl and perhaps doors.txt. The simulated floor is always measured.
+edged is timed from a Scan to its Estimate, filter included; the peers get a ready row of numbers.
+"""
+
+import pickle
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from bench import peers
+from bench.table import Row, print_table
+from edged import Locator, Scan
+from edged.learn import features, read_scans, train
+from edged.simulate.building import Building
+
+
+def best_us(call: Callable[[Any], object], inputs: Sequence[Any]) -> float:
+    """CPU per call, in the best of five rounds."""
+    rounds = []
+    for _ in range(5):
+        began = time.process_time()
+        for one in inputs:
+            call(one)
+        rounds.append(time.process_time() - began)
+    return 1e6 * min(rounds) / len(inputs)
+
+
+def site(
+    name: str, survey: list[Scan], later: list[Scan], layout: Path | None, most_s: int, most_kib: int
+) -> Iterator[Row]:
+    began = time.process_time()
+    model = train(survey, layout=layout)
+    yield Row(f"{name}: train on {len(survey):,} scans", time.process_time() - began, most_s, "limit", "s", 1)
+    x, y = features(survey)
+    forest, kib = peers.whereami(x, y), len(model.data) / 1024
+    yield Row(f"{name}: model", kib, len(pickle.dumps(forest)) / 1024, "whereami", "KiB", 1 / 30)
+    yield Row(f"{name}: model", kib, most_kib, "limit", "KiB", 1)
+    ours, inputs = best_us(Locator(model).update, later[:2000]), x[:: len(x) // 20, None]
+    figure = f"{name}: scan to estimate"
+    yield Row(figure, ours, best_us(forest.predict, inputs), "whereami", "µs", 1 / 50)
+    yield Row(figure, ours, best_us(peers.svc(x, y).predict, inputs), "SVC", "µs", 1 / 2)
+    yield Row(figure, ours, best_us(peers.find3(x, y), inputs), "FIND3", "µs")
+
+
+def rows(sets: Sequence[Path] = ()) -> Iterator[Row]:
+    floor = Building(seed=1)
+    survey = [scan for day in (0, 1) for scan in floor.survey(seconds=286, day=day, radios=["wifi"])]
+    yield from site(
+        "simulated floor", survey, floor.walk(4000, radios=["wifi"]), None, most_s=10, most_kib=64
+    )
+    for folder in sets:
+        survey, later = (list(read_scans([folder / f"{part}.jsonl"])) for part in ("train", "test"))
+        yield from site(folder.name, survey, later, next(folder.glob("doors.txt"), None), 45, 512)
+
+
+if __name__ == "__main__":
+    sys.exit(print_table(rows([*map(Path, sys.argv[1:])])) > 0)

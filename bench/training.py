@@ -1,0 +1,98 @@
+"""The file commands as processes, from a flat to the GSM paper's survey: `python -m bench.training`."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from sklearn.svm import SVC
+
+from bench.table import Row, print_table
+from edged import Scan
+from edged.learn import features, read_scans
+from edged.simulate.building import Building
+
+PAPER_SCANS = 91_044
+# A child inherits its parent's peak memory, so a small Python in between starts the command and reports it.
+MEASURE = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def edged(*arguments: str | os.PathLike[str]) -> tuple[float, float]:
+    """Seconds on the clock, and peak MiB."""
+    began = time.monotonic()
+    command = [sys.executable, "-c", MEASURE, sys.executable, "-m", "edged", *arguments]
+    peak_kib = subprocess.run(command, check=True, capture_output=True).stdout
+    return time.monotonic() - began, int(peak_kib) / 1024
+
+
+def save(scans: Iterable[Scan], path: Path) -> Path:
+    with path.open("w") as file:
+        file.writelines(f"{json.dumps(scan.to_json())}\n" for scan in scans)
+    return path
+
+
+def site(rooms: int, transmitters: int, scans_a_room: int) -> Iterator[Scan]:
+    """Rooms on a grid, 6 m apart, with access points scattered among them. It is for timing, not accuracy."""
+    rng, side = np.random.default_rng(0), int(np.ceil(rooms**0.5))
+    masts = rng.uniform(0, 6 * side, (transmitters, 2))
+    for day, room in np.ndindex(2, rooms):
+        for n in range(scans_a_room // 2):
+            metres = np.hypot(*(masts - 6 * (np.array(divmod(room, side)) + rng.random(2))).T)
+            dbm = (-40 - 50 * np.log10(1 + metres) + rng.normal(0, 4, transmitters)).round()
+            wifi = {f"ap{i}": int(dbm[i]) for i in np.flatnonzero(dbm > -88)}
+            yield Scan(86_400 * day + 300 * room + 2 * n, wifi, room=f"room {room}", session=f"{day}-{room}")
+
+
+def sites(folder: Path) -> Iterator[Row]:
+    model = folder / "model.tflite"
+    for rooms, transmitters, scans_a_room in [(3, 12, 60), (3, 12, 600), (250, 2000, 60), (250, 2000, 600)]:
+        scans = save(site(rooms, transmitters, scans_a_room), folder / "site.jsonl")
+        commands = {
+            "train": ["-o", model],
+            "replay": ["--model", model, "--json"],
+            "evaluate": ["--model", model],
+            "report": ["--model", model, "-o", folder / "report.html"],
+        }
+        for command, options in commands.items():
+            seconds, mib = edged(command, scans, *options)
+            yield Row(
+                f"`edged {command}`, {rooms} rooms of {scans_a_room} scans ({mib:.0f} MiB)", seconds, unit="s"
+            )
+
+
+def paper(folder: Path) -> Iterator[Row]:
+    floor, figure = Building(seed=1), f"{PAPER_SCANS:,} scans of 548 carriers"
+    days = (
+        scan for day in range(15) for scan in floor.survey(seconds=869, day=day, radios=["gsm"], sweep_s=1)
+    )
+    scans = save(islice(days, PAPER_SCANS), folder / "paper.jsonl")
+    seconds, mib = edged("train", scans, "-o", folder / "model.tflite")
+    yield Row(f"`edged train`, {figure}", seconds, 120, "limit", "s", 1)
+    yield Row("its peak memory", mib, 1024, "limit", "MiB", 1)
+    seconds, mib = edged("train", scans, "--classifier", "svm", "-o", folder / "model.tflite")
+    x, y = features(read_scans([scans]))
+    began = time.monotonic()
+    SVC(kernel="linear").fit(x, y)
+    yield Row(
+        "the same with `--classifier svm`", seconds, time.monotonic() - began, "SVC's fit alone", "s", 1 / 2
+    )
+    yield Row("its peak memory", mib, 1024, "limit", "MiB", 1)
+
+
+def rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield from sites(Path(folder))
+        yield from paper(Path(folder))
+
+
+if __name__ == "__main__":
+    sys.exit(print_table(rows()) > 0)

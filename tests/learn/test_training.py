@@ -1,0 +1,113 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from edged import EdgedError, Scan
+from edged.learn import evaluate, read_scans, train
+from edged.learn.folds import held_out
+from edged.learn.survey import Survey
+
+
+@pytest.fixture(scope="module")
+def first_survey(building):
+    return building.survey(seconds=120, radios=["wifi"])
+
+
+@pytest.fixture(scope="module")
+def first_model(first_survey):
+    return train(first_survey)
+
+
+def test_one_session_a_room_follows_a_walk_and_admits_its_optimism(first_model, building):
+    figures = evaluate(first_model, building.walk(3000, radios=["wifi"])).figures()
+    assert figures["error_pct"] < min(20, figures["single_scan_error_pct"])
+    assert figures["followed_pct"] > 65
+    assert "optimistic" in " ".join(first_model.summary())
+
+
+def test_a_house_fits_in_64_kib(first_model):
+    assert len(first_model.data) <= 64 << 10
+
+
+def test_the_same_scans_give_the_same_file_and_progress_only_grows(first_survey, first_model):
+    shares = []
+    assert train(iter(first_survey), progress=lambda doing, share: shares.append(share)) == first_model
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+
+
+def test_with_two_days_whole_sessions_are_held_out(building):
+    survey = Survey.of(building.survey(seconds=60) + building.survey(seconds=60, day=1))
+    folds = held_out(survey)
+    assert not folds.optimistic
+    assert all(len(set(folds.fold[survey.session == session])) == 1 for session in set(survey.session))
+    assert all(len(set(folds.fold[survey.room == room])) == 2 for room in set(survey.room))
+
+
+def test_the_promised_accuracy_is_near_what_another_day_gives(floor_model, building):
+    promised = floor_model.metadata["validation"]["error_pct"]
+    assert evaluate(floor_model, building.walk(4000, day=2)).error_pct == pytest.approx(promised, abs=6)
+    assert "Doorways were not tested" in " ".join(floor_model.summary())
+
+
+def test_twin_rooms_are_reported_as_confused_and_a_thin_one_as_needing_scans(first_survey):
+    def relabelled(n, scan):
+        return replace(scan, room="pantry") if scan.room == "kitchen" and n % 4 == 0 else scan
+
+    summary = "\n".join(train([relabelled(*pair) for pair in enumerate(first_survey)]).summary())
+    assert "pantry taken for kitchen" in summary
+    assert "Survey more in: pantry" in summary
+
+
+def test_a_room_with_one_scan_and_scans_with_no_time_or_session_still_train(first_survey):
+    bare = [Scan(t=0, room=scan.room, wifi=scan.wifi) for scan in first_survey]
+    assert "attic" in train([*bare, replace(bare[0], room="attic")]).rooms
+
+
+def test_a_radio_that_was_off_in_one_room_is_left_out(building):
+    scans = [s for s in building.survey(seconds=60) if s.gsm is None or s.room != "bath"]
+    model = train(scans)
+    assert list(model.metadata["heads"]) == ["wifi"]
+    assert "GSM is left out" in " ".join(model.summary())
+
+
+def test_a_passing_hotspot_gets_no_column(first_survey):
+    scans = [replace(scan, wifi=scan.wifi | {f"passer {n}": -50}) for n, scan in enumerate(first_survey)]
+    columns = (Survey.of(given).radios["wifi"] for given in (scans, first_survey))
+    assert np.array_equal(*(readings.steps for readings in columns))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda scans: [], "No scan has both"),
+        (lambda scans: [s for s in scans if s.room == "hall"], "Only 'hall'"),
+        (lambda scans: scans[::30], "Too few scans"),
+        (lambda scans: [replace(s, wifi={"a": 70}) for s in scans], "negative dBm"),
+    ],
+)
+def test_a_hopeless_survey_says_what_is_missing(first_survey, spoil, message):
+    with pytest.raises(EdgedError, match=message):
+        train(spoil(first_survey))
+
+
+def test_an_unknown_classifier_gets_a_suggestion(first_survey):
+    with pytest.raises(EdgedError, match="Did you mean 'randomforest'"):
+        train(first_survey, classifier="random-forest")
+
+
+def test_a_real_house_is_tracked_better_than_by_the_best_peer(shared):
+    house = shared / "datasets/gjoa-house"
+    model = train(read_scans([house / "train.jsonl"]), layout=house / "doors.txt")
+    figures = evaluate(model, read_scans([house / "test.jsonl"])).figures()
+    assert figures["error_pct"] < 0.75 * 7.57
+    assert figures["located_error_pct"] <= figures["error_pct"] / 2
+    assert figures["reported_changes"] <= 300
+    assert figures["followed_pct"] >= 80
+
+
+def test_a_real_replanned_network_is_unknown(shared):
+    campus = shared / "datasets/gsm-campus"
+    model = train(read_scans([campus / "train.jsonl"]))
+    assert evaluate(model, read_scans([campus / "replanned.jsonl"])).figures()["unknown_pct"] >= 95
