@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import cycle
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -19,11 +19,13 @@ from bench.beacons import dissection_us, simulated_frames
 from bench.table import Row, print_table
 from bench.tunnel import monitor_interface, private_network
 from edged.learn import train
+from edged.radio.wifi.window import WINDOW_S
 from edged.simulate.building import Building
 from edged.simulate.modem import SimulatedModem
 from tests.service.harness import Running, eventually, running
 
 BEACONS_A_SECOND = 300
+FLOOD_A_SECOND = 10_000
 SUBSCRIBERS = 100
 CPU_S = QUERY_S = 20.0
 # The journal's library counts towards memory, and an empty /run keeps made-up rooms out of the real journal.
@@ -31,11 +33,11 @@ NO_JOURNALD = "unshare", "--mount", "sh", "-c", 'mount -t tmpfs tmpfs /run && ex
 
 
 @contextmanager
-def on_the_air(send: Callable[[bytes], object], frames: list[bytes]) -> Iterator[None]:
+def on_the_air(send: Callable[[bytes], object], frames: list[bytes], per_s: int) -> Iterator[None]:
     def transmit() -> None:
         began = time.monotonic()
         for sent, frame in enumerate(cycle(frames)):
-            if stop.wait(max(0.0, began + sent / BEACONS_A_SECOND - time.monotonic())):
+            if stop.wait(max(0.0, began + sent / per_s - time.monotonic())):
                 return
             send(frame)
 
@@ -62,7 +64,10 @@ def peak_mib(pid: int) -> float:
 
 
 def query_p99_ms(daemon: Running) -> float:
-    """Each query connects anew. They are spread out, so that they meet their share of the broadcasts."""
+    """Each query connects anew. They are spread out, so that they meet their share of the broadcasts.
+
+    On a busy machine this measures the wait for a core instead.
+    """
     with ExitStack() as stack:
         for _ in range(SUBSCRIBERS):
             stack.enter_context(daemon.connect()).sendall(b'{"method": "io.edged.Ask.Watch", "more": true}\0')
@@ -71,6 +76,11 @@ def query_p99_ms(daemon: Running) -> float:
             time.sleep(0.005)
             times_ms.append(queries.time_ms(daemon.client.where, runs=1))
     return quantiles(times_ms, n=100)[98]
+
+
+def longest_gap_s(daemon: Running) -> float:
+    arrivals = (time.monotonic() for scan in daemon.client.scans() if scan.wifi)
+    return max(later - earlier for earlier, later in pairwise(islice(arrivals, 10)))
 
 
 def live_rows() -> Iterator[Row]:
@@ -83,7 +93,7 @@ def live_rows() -> Iterator[Row]:
         ExitStack() as stack,
     ):
         model = train(building.survey())
-        stack.enter_context(on_the_air(send, frames))
+        stack.enter_context(on_the_air(send, frames, BEACONS_A_SECOND))
         arguments = "--interface", "mon0", "--modem", port
         daemon = stack.enter_context(
             running(Path(folder), *arguments, model=model, journal=True, prefix=NO_JOURNALD)
@@ -97,6 +107,8 @@ def live_rows() -> Iterator[Row]:
             )
             for _ in range(21)
         ]
+        with on_the_air(send, frames, FLOOD_A_SECOND - BEACONS_A_SECOND):
+            gap_s = longest_gap_s(daemon)
         memory_mib = peak_mib(daemon.process.pid)
         assert not any(radio["faults"] for radio in daemon.client.status()["radios"]), "a radio failed"
     dissection = min(dissection_us(frames) for _ in range(3)) * BEACONS_A_SECOND / 1e4
@@ -104,6 +116,7 @@ def live_rows() -> Iterator[Row]:
     yield Row(
         "daemon's CPU at 300 beacons a second", cpu, dissection, "scapy's dissection", "% of a core", 1 / 25
     )
+    yield Row("longest gap between scans at 10,000 frames a second", gap_s, WINDOW_S, "window", "s", 1.1)
     yield Row("socket query with 100 subscribers, p99", p99_ms, 2, "limit", "ms", 1)
     where_ms, click_ms = map(median, zip(*pairs, strict=True))
     yield Row("`edged where` as a process", where_ms, click_ms, "Python with click", "ms", 2)

@@ -135,6 +135,7 @@ class Change(VarlinkInterface, name="io.edged.Change"):
     async def PauseHistory(self, paused: bool) -> None:
         """While paused, no room goes into the history or the journal."""
         await self._daemon.historian.pause(paused)
+        self._daemon.tick()  # so that a resumed history has the present room at once
 
     @varlinkmethod(return_parameter="stays")
     async def EraseHistory(self, since: float = -math.inf, until: float = math.inf) -> int:
