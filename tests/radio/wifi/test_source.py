@@ -1,7 +1,10 @@
 """Live capture through the kernel's packet socket. Real adapters, and so nl80211, are tests/rig's."""
 
 import asyncio
-import socket
+import json
+import select
+import subprocess
+import sys
 from contextlib import ExitStack, aclosing, closing
 
 import pytest
@@ -121,6 +124,15 @@ def test_what_queued_during_a_rest_is_not_fresh(source):
 
 
 def test_an_interface_that_is_not_wifi_is_refused():
-    assert "lo" in dict(socket.if_nameindex()).values()
     with pytest.raises(EdgedError, match="lo is not among the Wi-Fi adapters"):
         listen(wifi_source(WifiSettings("lo")), list)
+
+
+def test_the_command_prints_live_scans_until_it_is_stopped():
+    command = [sys.executable, "-m", "edged", "scan", "--interface", "mon0", "--json"]
+    with monitor_interface() as send, subprocess.Popen(command, stdout=subprocess.PIPE) as scanning:
+        while not select.select([scanning.stdout], [], [], 0.05)[0]:
+            send(beacon())
+        scan = json.loads(scanning.stdout.readline())
+        scanning.terminate()
+        assert (scan["wifi"], scan["source"], scanning.wait()) == ({AP: -60}, "mon0", 0)

@@ -1,0 +1,105 @@
+"""Builds the guest's disk: Debian 12 with NetworkManager, as Raspberry Pi OS has it. It is kept between runs.
+
+The guest has no network, so pip finds its wheels in /wheels. edged's dependencies are put in /opt/edged
+beforehand, since emulation would spend many minutes on unpacking them; edged itself is not.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "edged-rig")
+PACKAGES = (
+    "systemd,systemd-sysv,udev,dbus,kmod,sudo,procps,iproute2,iw,rfkill,hostapd,wpasupplicant,network-manager,"
+    "wireless-regdb,bash-completion,python3,python3-venv,python3-dev,gcc,libc6-dev,pkg-config,libsystemd-dev,"
+    "initramfs-tools,linux-image-amd64"
+)
+FILES = {
+    "etc/hostname": "rig\n",
+    "etc/hosts": "127.0.0.1 localhost rig\n",
+    "etc/fstab": "/dev/vda / ext4 defaults 0 0\nsrc /src 9p trans=virtio,msize=512000,ro 0 0\n",
+    "etc/pip.conf": "[global]\nno-index = true\nfind-links = /wheels\ndisable-pip-version-check = true\n",
+    "etc/sudoers.d/pi": "pi ALL=(ALL) NOPASSWD: ALL\n",
+    "etc/systemd/system.conf.d/slow.conf": "[Manager]\nDefaultTimeoutStartSec=600\n",
+    "etc/systemd/system/air.service": """
+        [Unit]
+        RequiresMountsFor=/src
+        Before=NetworkManager.service agent.service
+        [Service]
+        Type=oneshot
+        RemainAfterExit=yes
+        ExecStart=/bin/sh /src/tests/rig/guest/air.sh
+        [Install]
+        WantedBy=multi-user.target
+    """,
+    "etc/systemd/system/agent.service": """
+        [Unit]
+        RequiresMountsFor=/src
+        After=NetworkManager.service
+        [Service]
+        ExecStart=/usr/bin/python3 /src/tests/rig/guest/agent.py
+        Restart=on-failure
+        [Install]
+        WantedBy=multi-user.target
+    """,
+}
+
+
+def run(*command):
+    subprocess.run(["nice", "-n", "10", *map(str, command)], check=True, stdin=subprocess.DEVNULL)
+
+
+def cached(kind, recipe, build):
+    """The folder that `build` fills, made again only when the recipe changes."""
+    folder = CACHE / f"{kind}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
+    if not folder.exists():
+        for outdated in CACHE.glob(f"{kind}-*"):
+            shutil.rmtree(outdated)
+        draft = folder.with_suffix(".draft")
+        draft.mkdir(parents=True)
+        build(draft)
+        draft.rename(folder)
+    return folder
+
+
+def build_debian(root):
+    run("unshare", "--mount", "debootstrap", "--variant=minbase", f"--include={PACKAGES}", "bookworm", root)
+
+
+def build_image(folder, requirements, build_requirements):
+    root = folder / "root"
+    run("cp", "--archive", cached("debian", PACKAGES, build_debian), root)
+    for name, text in FILES.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    (root / "src").mkdir()
+    run(
+        sys.executable, "-m", "pip", "wheel", "-qq", "-w", root / "wheels", *requirements, *build_requirements
+    )
+    inside = ("env", "-i", "PATH=/usr/sbin:/usr/bin", "chroot", root)
+    run(*inside, "python3", "-m", "venv", "/opt/edged")
+    run(*inside, "/opt/edged/bin/pip", "install", "-q", *requirements)
+    run(*inside, "useradd", "--create-home", "--shell", "/bin/bash", "pi")
+    run("systemctl", f"--root={root}", "enable", "NetworkManager.service", "air.service", "agent.service")
+    idle = ("hostapd.service", "getty.target", "e2scrub_reap.service", "timers.target")
+    run("systemctl", f"--root={root}", "mask", *idle)
+    shutil.copy(next(root.glob("boot/vmlinuz-*")), folder / "kernel")
+    shutil.copy(next(root.glob("boot/initrd.img-*")), folder / "initrd")
+    shutil.rmtree(root / "var/cache/apt/archives")
+    run("mke2fs", "-q", "-t", "ext4", "-d", root, folder / "disk", "3G")
+    shutil.rmtree(root)
+
+
+def image():
+    """A folder with `kernel`, `initrd` and `disk`."""
+    pyproject = tomllib.loads((PROJECT / "pyproject.toml").read_text())
+    extras = pyproject["project"]["optional-dependencies"]
+    needed = pyproject["project"]["dependencies"] + extras["systemd"] + extras["report"] + extras["mqtt"]
+    to_build = pyproject["build-system"]["requires"]
+    recipe = f"{Path(__file__).read_text()}{needed}{to_build}"
+    return cached("image", recipe, lambda folder: build_image(folder, needed, to_build))
