@@ -118,7 +118,8 @@ class Window:
                 levels = sorted(level for sender in kept for level in sender.levels)
                 self.counts["used"] += len(levels)
                 name, middle = bssid.hex(":"), len(levels) // 2
-                heard[0][name] = (levels[middle] + levels[~middle]) / 2
+                lower = middle if kept[0].leaked_mhz else ~middle  # when leakage errs, it reads far too low
+                heard[0][name] = (levels[lower] + levels[middle]) / 2
                 if kept[0].mhz:
                     heard[1][name] = kept[0].mhz
         return heard

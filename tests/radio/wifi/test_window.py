@@ -58,6 +58,10 @@ def test_a_receiver_that_stays_on_one_channel_hears_the_next_two_but_no_further(
     assert hear(beacon(mhz=2447), beacon(OTHER, mhz=2452)) == ({AP: -60}, {"used": 1, "off_channel": 1})
 
 
+def test_of_two_leaked_levels_the_stronger_is_believed():
+    assert hear(beacon(dbm=-43, mhz=2447), beacon(dbm=-79, mhz=2447))[0] == {AP: -43}
+
+
 def test_a_hopping_receiver_takes_no_leakage():
     assert hear(beacon(mhz=2442), reach_mhz=0)[0] == {}
 
