@@ -28,17 +28,19 @@ class Blend:
     others: Mapping[str, Classifier]
     weights: Mapping[str, float]
 
-    def opinions(self, scans: Fingerprint) -> tuple[dict[str, Any], Any]:
-        """Each classifier's log-probabilities, and the misfit."""
-        rooms, misfit = self.radio_map.assess(scans)
-        said = {MAP: rooms} if MAP in self.weights else {}
-        said |= {name: self.others[name](scans) for name in self.weights if name != MAP}
-        return {name: np.log(p + DOUBT / rooms.shape[1]) for name, p in said.items()}, misfit
+    def assess(self, scans: Fingerprint) -> dict[str, Any]:
+        """The map's misfit and offset, and each classifier's log-probabilities under its name."""
+        found = self.radio_map.assess(scans)
+        rooms = found.pop("rooms")
+        for name in self.weights:
+            said = rooms if name == MAP else self.others[name](scans)
+            found[name] = np.log(said + DOUBT / rooms.shape[1])
+        return found
 
     def __call__(self, level: Any, heard: Any, missed: Any) -> dict[str, Any]:
-        opinions, misfit = self.opinions(Fingerprint(level, heard, missed))
-        first, *rest = (opinions[name] * weight for name, weight in self.weights.items())
-        return {"rooms": softmax(sum(rest, first)), "misfit": misfit}
+        found = self.assess(Fingerprint(level, heard, missed))
+        first, *rest = (found.pop(name) * weight for name, weight in self.weights.items())
+        return {"rooms": softmax(sum(rest, first)), **found}
 
 
 def choose_weights(opinions: Mapping[str, Vector], room: Indices) -> dict[str, float]:

@@ -1,11 +1,10 @@
 """The classifiers that training tries for one radio."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 
 from edged.errors import EdgedError, did_you_mean
@@ -15,18 +14,22 @@ from edged.learn.drift import Drift
 from edged.learn.examples import Classifier, Examples
 from edged.learn.network import Recipe, fit_network
 from edged.learn.papers.classifiers import CLASSIFIERS
+from edged.learn.radio_map import MapRecipe
 
 NAMES = ("auto", "map", "mlp", *CLASSIFIERS)
 FEW_TRANSMITTERS = 12
+EXACT_MAP = MapRecipe(level_sd_db=4, offset_doubt=20, weak_weight=0.002)
+COARSE_MAP = MapRecipe(spots_per_room=4)
 MILD, HARSH = Drift(offset_db=2, shift_db=1.5, dead=0.03), Drift(offset_db=3, shift_db=3, dead=0.2)
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """The radio map is always fitted. It is a candidate for the blend if `with_map`."""
+    """The radio map is always fitted, for its misfit. It is a candidate for the blend if `with_map`."""
 
-    others: dict[str, Callable[[Examples], Classifier]]
-    with_map: bool
+    others: Mapping[str, Callable[[Examples], Classifier]]
+    map_recipe: MapRecipe = COARSE_MAP
+    with_map: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -36,28 +39,27 @@ class Candidates:
 def candidates(classifier: Any, examples: Examples) -> Candidates:
     """`classifier` is one of NAMES, or a scikit-learn estimator."""
     if not isinstance(classifier, str):
-        return Candidates({type(classifier).__name__: partial(_fit_estimator, classifier)}, with_map=False)
+        return Candidates({type(classifier).__name__: partial(_fit_estimator, classifier)})
     if classifier in CLASSIFIERS:
-        return Candidates(
-            {classifier: partial(_fit_estimator, CLASSIFIERS[classifier].make())}, with_map=False
-        )
+        return Candidates({classifier: partial(_fit_estimator, CLASSIFIERS[classifier].make())})
     if classifier not in NAMES:
         hint = did_you_mean(classifier, NAMES)
         raise EdgedError(f"There is no classifier {classifier!r}.{hint} Choose from {', '.join(NAMES)}.")
-    networks = {name: partial(fit_network, recipe=recipe) for name, recipe in _recipes(examples).items()}
-    return Candidates({} if classifier == "map" else dict(networks), with_map=classifier != "mlp")
+    map_recipe, recipes = _recipes(examples)
+    networks = {name: partial(fit_network, recipe=recipe) for name, recipe in recipes.items()}
+    if classifier == "mlp":
+        return Candidates(networks)
+    return Candidates({} if classifier == "map" else networks, map_recipe, with_map=True)
 
 
-def _recipes(examples: Examples) -> dict[str, Recipe]:
-    """Drifting the examples hard pays where transmitters are many, and blurs the rooms where they are few."""
-    transmitters, scans = len(examples.readings.transmitters), len(examples.rows)
-    width = 128 if examples.room_count > 40 else 48
-    steps = int(np.clip(scans // 4, 1_000, 4_000 if transmitters < FEW_TRANSMITTERS else 1_500))
-    if transmitters < FEW_TRANSMITTERS:
-        return {"exact network": Recipe(MILD, 50, 0.05, (width, 48), steps)}
-    return {
-        "exact network": Recipe(MILD, 50, 0.05, (width,), steps),
-        "sturdy network": Recipe(HARSH, 1, 0.4, (width,), steps),
+def _recipes(examples: Examples) -> tuple[MapRecipe, dict[str, Recipe]]:
+    """Allowing for much drift pays where transmitters are many, and blurs the rooms where they are few."""
+    width, steps = 128 if examples.room_count > 40 else 48, max(len(examples.rows) // 4, 1_000)
+    if len(examples.readings.transmitters) < FEW_TRANSMITTERS:
+        return EXACT_MAP, {"exact network": Recipe(MILD, 50, 0.05, (width, 48), min(steps, 4_000))}
+    return MapRecipe(), {
+        "exact network": Recipe(MILD, 50, 0.05, (width,), min(steps, 1_500)),
+        "sturdy network": Recipe(HARSH, 1, 0.4, (width,), min(steps, 1_500)),
     }
 
 

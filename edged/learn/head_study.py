@@ -13,7 +13,7 @@ from edged.learn.drift import Drift
 from edged.learn.examples import CHUNK, Examples
 from edged.learn.flatbuffer import Graph, write
 from edged.learn.folds import FOLDS, Folds
-from edged.learn.radio_map import SPOTS_PER_ROOM, fit_radio_map
+from edged.learn.radio_map import fit_radio_map
 from edged.learn.tracing import trace
 from edged.learn.tuning import Evidence
 from edged.learn.walks import Heard, Walks, listen
@@ -42,13 +42,13 @@ class HeadStudy:
             self._blends.append(self._fit(kept, dict.fromkeys(tried.names, 1.0)))
             advance()
         self._single = heard = listen(walks, examples.readings, self._drift, average=1)
-        opinions, misfit = self._held_out(heard, lambda blend, scans: blend.opinions(scans))
-        self.weights = choose_weights(opinions, walks.room[heard.step])
+        said = self._held_out(heard, Blend.assess)
+        self.weights = choose_weights({name: said[name] for name in tried.names}, walks.room[heard.step])
         if walks.one_visit and len(self.weights) > 1:
             damping = min(1, ONE_VISIT_SHARPNESS / sum(self.weights.values()))
             self.weights = {name: round(weight * damping, 3) for name, weight in self.weights.items()}
         self._blends = [replace(blend, weights=self.weights) for blend in self._blends]
-        self._misfit_limit = MISFIT_MARGIN * max(float(np.quantile(misfit, 0.995)), 1.0)
+        self._misfit_limit = MISFIT_MARGIN * max(float(np.quantile(said["misfit"], 0.995)), 1.0)
         steps_db = heard.step_db[~walks.drifted[heard.step] & ~np.isnan(heard.step_db)]
         self._usual_step_db = max(float(steps_db.mean()), 1.0) if len(steps_db) else 2.0
 
@@ -59,9 +59,9 @@ class HeadStudy:
             if average == 1
             else listen(self._walks, self.examples.readings, self._drift, average)
         )
-        said, misfit = self._held_out(heard, lambda blend, scans: (out := blend(*scans), out["misfit"]))
+        said = self._held_out(heard, lambda blend, scans: blend(*scans))
         motion = np.nan_to_num(heard.step_db / self._usual_step_db, nan=1)
-        return heard.step, Evidence(said["rooms"], motion, misfit / self._misfit_limit)
+        return heard.step, Evidence(said["rooms"], motion, said["misfit"][:, 0] / self._misfit_limit)
 
     def build(self, fitted: Estimator | None = None) -> Graph:
         """Fit on everything, or take an estimator that is fitted already."""
@@ -106,11 +106,9 @@ class HeadStudy:
         others = {
             name: fitted or fit(examples) for name, fit in self._tried.others.items() if name in weights
         }
-        return Blend(fit_radio_map(examples, SPOTS_PER_ROOM if self._tried.with_map else 4), others, weights)
+        return Blend(fit_radio_map(examples, self._tried.map_recipe), others, weights)
 
-    def _held_out(
-        self, heard: Heard, ask: Callable[[Blend, Fingerprint], Any]
-    ) -> tuple[dict[str, Vector], Vector]:
+    def _held_out(self, heard: Heard, ask: Callable[[Blend, Fingerprint], Any]) -> dict[str, Vector]:
         """Ask about each reading the blend that never saw it."""
         fold = self._fold[heard.step]
         order = np.argsort(fold, kind="stable")
@@ -121,8 +119,7 @@ class HeadStudy:
             if len(rows)
         ]
         back = np.argsort(order)
-        said = {name: np.vstack([by_name[name] for by_name, _ in answers])[back] for name in answers[0][0]}
-        return said, np.vstack([misfit for _, misfit in answers])[back, 0]
+        return {name: np.vstack([answer[name] for answer in answers])[back] for name in answers[0]}
 
 
 def _drift(examples: Examples, one_visit: bool) -> Drift:

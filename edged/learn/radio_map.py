@@ -16,20 +16,26 @@ from edged.learn.tracing import softmax
 from edged.locate.fingerprint import Fingerprint, Vector
 
 # Chosen across sites, on sessions and phones held out of the public sets' training parts.
-LEVEL_SD_DB = 5.0
 TEMPER = 0.4  # transmitters' errors are not independent
 MISS, STRAY = 0.4, 0.01  # the chances of missing what a spot always hears, and of hearing what it never does
-WEAK_DB, WEAK_WEIGHT = 20.0, 0.2  # a seldom-heard transmitter is taken to be near the edge of hearing
-OFFSET_DOUBT = 2.0  # transmitters' worth of belief that there is no offset
+WEAK_DB = 20.0  # the edge of hearing
 READINGS_PER_SPOT = 10
-SPOTS_PER_ROOM = 24
 MAX_CELLS = 70_000  # spots times transmitters; a cell takes three bytes
+
+
+@dataclass(frozen=True)
+class MapRecipe:
+    level_sd_db: float = 5.0
+    offset_doubt: float = 2.0  # transmitters' worth of belief that there is no offset
+    weak_weight: float = 0.2  # how far a missed reading is taken for one at the edge of hearing
+    spots_per_room: int = 24
 
 
 @dataclass(frozen=True)
 class RadioMap:
     """Tables are transmitters by spots, with the spots in room order."""
 
+    recipe: MapRecipe
     usual_level: Vector
     level: Vector  # relative to the usual
     if_heard: Vector  # log-likelihoods
@@ -37,38 +43,45 @@ class RadioMap:
     first_spots: Indices  # of each room
 
     def __call__(self, scans: Fingerprint) -> Any:
-        return self.assess(scans)[0]
+        return self.assess(scans)["rooms"]
 
-    def assess(self, scans: Fingerprint) -> tuple[Any, Any]:
-        """Each room's probability, and the best spot's negative log-likelihood per transmitter heard."""
+    def assess(self, scans: Fingerprint) -> dict[str, Any]:
+        """Each room's probability; the best spot's negative log-likelihood per transmitter heard; and
+        by how many dB the levels lie above the map's."""
         weight = scans.heard * np.sqrt(scans.level * (1 / 30))  # strong readings are the steadier
+        precision = self.recipe.level_sd_db**-2
         residual = scans.level - self.usual_level
         weighted = weight * residual
-        count = weight.sum(axis=1, keepdims=True) + OFFSET_DOUBT
+        count = weight.sum(axis=1, keepdims=True)
         # The Gaussian's square is multiplied out, so that all the work is four matrix products.
-        offset_sum = weight @ self.level + weighted.sum(axis=1, keepdims=True) * -1
-        squares = np.square(offset_sum) * (0.5 / count) + weighted @ self.level
-        scores = squares * LEVEL_SD_DB**-2 + weight @ self.if_heard + scans.missed @ self.if_missed
-        rooms = np.add.reduceat(softmax(scores * TEMPER), self.first_spots, axis=1)
-        own_square = (weighted * residual).sum(axis=1, keepdims=True) * (0.5 / LEVEL_SD_DB**2)
-        return rooms, (own_square - scores.max(axis=1, keepdims=True)) / count
+        shortfall = weight @ self.level + weighted.sum(axis=1, keepdims=True) * -1
+        squares = np.square(shortfall) * (0.5 / (count + self.recipe.offset_doubt)) + weighted @ self.level
+        scores = squares * precision + weight @ self.if_heard + scans.missed @ self.if_missed
+        spots = softmax(scores * TEMPER)
+        own_square = (weighted * residual).sum(axis=1, keepdims=True) * (precision / 2)
+        return {
+            "rooms": np.add.reduceat(spots, self.first_spots, axis=1),
+            "misfit": (own_square - scores.max(axis=1, keepdims=True)) / (count + 2),
+            "offset": (spots * shortfall).sum(axis=1, keepdims=True) / (-2 - count),
+        }
 
 
-def fit_radio_map(examples: Examples, spots_per_room: int = SPOTS_PER_ROOM) -> RadioMap:
-    spot_room, (level, heard, listened) = _spots(examples, spots_per_room)
+def fit_radio_map(examples: Examples, recipe: MapRecipe) -> RadioMap:
+    spot_room, (level, heard, listened) = _spots(examples, recipe.spots_per_room)
     # Where a spot never listened, as after one range of a sweep, its room's figures stand in.
     room_level, room_heard, room_listened = (total[spot_room] for total in examples.by_room)
     borrowed = (listened == 0) / np.maximum(room_listened, 1)
     share = 1 / np.maximum(listened, 1)
     presence, level = heard * share + room_heard * borrowed, level * share + room_level * borrowed
-    level = (level + WEAK_DB * WEAK_WEIGHT * (1 - presence)) / (presence + WEAK_WEIGHT * (1 - presence))
+    weak = recipe.weak_weight * (1 - presence)
+    level = (level + WEAK_DB * weak) / (presence + weak)
     chance = presence * (1 - MISS) + STRAY
     relative = level - examples.usual_level
-    if_heard = np.log(chance) - relative**2 / (2 * LEVEL_SD_DB**2)
+    if_heard = np.log(chance) - relative**2 / (2 * recipe.level_sd_db**2)
     if_missed = np.log1p(-chance) * (1 + np.maximum(level - 25, 0) / 20)  # a strong one is seldom missed
     tables = (np.ascontiguousarray(table.T, np.float32) for table in (relative, if_heard, if_missed))
     first_spots = np.searchsorted(spot_room, np.arange(examples.room_count))
-    return RadioMap(examples.usual_level, next(tables), next(tables), next(tables), first_spots)
+    return RadioMap(recipe, examples.usual_level, next(tables), next(tables), next(tables), first_spots)
 
 
 def _spots(examples: Examples, per_room: int) -> tuple[Indices, Totals]:

@@ -24,7 +24,7 @@ CHOICES = {
 USUAL_SHARPNESS = 1.1  # the best weight times the blend's own sharpness is about this at every site tried
 WORTH_IT = 0.997  # a change must cut the loss at least to this
 DOOR_SHARE = 0.1  # of the loss, at least, falls on the three scans after each door
-FLAP_COST = 0.3  # a needless change of room, in wrong scans
+FLAP_COST = 0.2  # a needless change of room, in wrong scans
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ else:
     from tflite_runtime import interpreter as runtime
 
 MAX_STREAMS = 64  # kinds of reading per radio; a GSM sweep has about ten ranges
+MAX_OFFSET_DB = 15.0
+OFFSET_READINGS = (10, 100)  # the level offset is a mean over this many, at first and at most
 FAMILIAR_SHARE = 1 / 3  # of the transmitters heard, the survey knew at least this many, or `enough_known`
 
 Classifier = Callable[..., Mapping[str, Vector]]
@@ -57,6 +59,7 @@ class Head:
         self._hears_nothing = described["hears_nothing"]
         self._usual_step_db = described["usual_step_db"]
         self._misfit_limit = described["misfit_limit"]
+        self._offset_db, self._offset_readings = 0.0, OFFSET_READINGS[0]
         self._stream = lru_cache(MAX_STREAMS)(self._new_stream)
         self.attendance = Attendance(transmitters, np.array(described["presence_pct"], np.float32) / 100)
 
@@ -82,7 +85,15 @@ class Head:
         else:
             strange = coverage is None and not self._hears_nothing
         motion = None if step_db is None else step_db / self._usual_step_db
+        if not strange:
+            self._learn_offset(result["offset"].item())
         return Evidence(result["rooms"][0], misfit, motion, strange, heard, listened)
+
+    def _learn_offset(self, left_over_db: float) -> None:
+        """Another adapter reads everything higher or lower. One scan cannot show that, but many do."""
+        self._offset_readings = min(self._offset_readings + 1, OFFSET_READINGS[1])
+        offset_db = self._offset_db + left_over_db / self._offset_readings
+        self._offset_db = min(max(offset_db, -MAX_OFFSET_DB), MAX_OFFSET_DB)
 
     def _follow_channels(self, heard_on_mhz: Mapping[str, int]) -> None:
         """Access points change channel. What a scan covers, and where to listen, change with them."""
@@ -100,7 +111,7 @@ class Head:
 
     def _vector(self, levels: Levels) -> tuple[Vector, int, int]:
         """The levels by column, and how many transmitters the survey knew and did not."""
-        columns, floor_dbm = self._columns, FLOOR_DBM[self.radio]
+        columns, floor_dbm = self._columns, FLOOR_DBM[self.radio] + self._offset_db
         vector = np.zeros(len(columns), np.float32)
         cells: Any = vector.data  # a memoryview takes single values faster than numpy does
         known = strangers = 0

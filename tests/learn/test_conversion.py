@@ -12,7 +12,7 @@ from edged.learn.examples import Examples
 from edged.learn.flatbuffer import write
 from edged.learn.network import Network, Recipe, _gradients, fit_network
 from edged.learn.papers.pairwise import PairwiseSVM
-from edged.learn.radio_map import fit_radio_map
+from edged.learn.radio_map import MapRecipe, fit_radio_map
 from edged.learn.survey import Survey
 from edged.learn.tracing import softmax, trace
 from edged.locate.fingerprint import Fingerprint
@@ -63,7 +63,10 @@ def test_a_classifier_fitted_to_other_columns_is_refused(survey):
 
 @pytest.mark.parametrize(
     "fit",
-    [fit_radio_map, lambda examples: fit_network(examples, Recipe(Drift(2, 2, 0.1), 1, 0.1, (16, 8), 300))],
+    [
+        lambda examples: fit_radio_map(examples, MapRecipe()),
+        lambda examples: fit_network(examples, Recipe(Drift(2, 2, 0.1), 1, 0.1, (16, 8), 300)),
+    ],
 )
 def test_the_interpreter_computes_what_numpy_does(fit, survey):
     examples = Examples.of(Survey.of(survey), "wifi")

@@ -111,3 +111,13 @@ def test_a_real_replanned_network_is_unknown(shared):
     campus = shared / "datasets/gsm-campus"
     model = train(read_scans([campus / "train.jsonl"]))
     assert evaluate(model, read_scans([campus / "replanned.jsonl"])).figures()["unknown_pct"] >= 95
+
+
+def test_a_house_with_six_access_points_is_tracked_through_another_adapters_offset(building):
+    few = {bssid for bssid, _ in building.access_points[:6]}
+
+    def heard(scans, offset_db=0):
+        return [replace(s, wifi={k: dbm + offset_db for k, dbm in s.wifi.items() if k in few}) for s in scans]
+
+    model, walk = train(heard(building.survey(radios=["wifi"]))), building.walk(3000, radios=["wifi"])
+    assert evaluate(model, heard(walk, 8)).error_pct < evaluate(model, heard(walk)).error_pct + 2

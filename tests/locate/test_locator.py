@@ -82,7 +82,7 @@ def test_another_building_is_unknown_within_three_scans_and_home_is_found_again(
     for n, scan in enumerate(away, 1):
         estimate = locator.update(replace(scan, t=home[-1].t + 3 * n, session=home[0].session))
     assert (estimate.state, estimate.room, estimate.rooms) == ("unknown", None, {})
-    assert locator.update(replace(home[-1], t=estimate.t + 3)).room or len(radios) > 1
+    assert locator.update(replace(home[0], t=estimate.t + 3)).room
 
 
 def test_confidence_is_about_the_chance_of_being_right(floor_model, walk):
@@ -106,9 +106,12 @@ def test_an_answer_ages_and_then_expires(floor_model, wifi_walk):
 
 
 def test_a_new_session_forgets_the_last_room(floor_model, wifi_walk):
-    locator, elsewhere = Locator(floor_model), replace(wifi_walk[400], session="next")
-    error(locator, wifi_walk[:7])
-    assert locator.update(elsewhere) == Locator(floor_model).update(elsewhere)
+    locator, first = Locator(floor_model), wifi_walk[0]
+    said = (Locator(floor_model).update(scan) for scan in wifi_walk)
+    elsewhere = next(e for e in said if e.room != locator.update(first).room and e.state == "unsure")
+    [scan] = (scan for scan in wifi_walk if scan.t == elsewhere.t)
+    estimate = locator.update(replace(scan, t=first.t + 1, session="next"))
+    assert (estimate.room, estimate.since) == (elsewhere.room, first.t + 1)
 
 
 def test_time_running_backwards_poisons_nothing(floor_model, wifi_walk):
