@@ -17,7 +17,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "edged-ri
 PACKAGES = (
     "systemd,systemd-sysv,udev,dbus,kmod,sudo,procps,iproute2,iw,rfkill,hostapd,wpasupplicant,network-manager,"
     "wireless-regdb,bash-completion,python3,python3-venv,python3-dev,gcc,libc6-dev,pkg-config,libsystemd-dev,"
-    "initramfs-tools,linux-image-amd64"
+    "initramfs-tools,linux-image-amd64,libpam-systemd"  # debootstrap cannot tell that it provides logind
 )
 FILES = {
     "etc/hostname": "rig\n",
