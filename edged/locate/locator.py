@@ -73,17 +73,18 @@ class Locator:
                 self._judge(head.radio, scan, evidence.strange, silent=not levels)
                 if not evidence.strange:
                     familiar.append((head, evidence))
-        if not counted and (t <= self._fresh_until or not any(scan.readings())):
-            return self.current(t)
-        if not counted or self._lost(t):
-            self._tracker.reset()
-            return self._answer(t, "unknown", None, 0.0, {})
-        if familiar:
-            return self._track(t, familiar)
         last = self._estimate
-        if last is None or last.room is None:
-            return self._answer(t, "unknown", None, 0.0, {})
-        return self._answer(t, last.state, last.room, last.confidence, last.rooms)
+        if not counted:
+            if not any(scan.readings()) or (t <= self._fresh_until and last and last.room is not None):
+                return self.current(t)
+            self._fresh_until = t + _news_for_s(max(scan.duration_s, t - last.t if last else 0.0))
+        elif not self._lost(t):
+            if familiar:
+                return self._track(t, familiar)
+            if last and last.room is not None:  # one strange reading is no reason to let go
+                return self._answer(t, last.state, last.room, last.confidence, last.rooms)
+        self._tracker.reset()
+        return self._answer(t, "unknown", None, 0.0, {})
 
     def current(self, t: float) -> Estimate:
         """The last answer as it stands at `t`: older, or `no-signal` once it has gone stale."""
@@ -112,8 +113,9 @@ class Locator:
         pulse = self._pulses.get(radio) or self._pulses.setdefault(radio, _Pulse(scan.t))
         if radio not in scan.coverage:
             pulse.sweep_s = scan.duration_s
-        interval_s = max(scan.t - pulse.t, scan.duration_s, pulse.sweep_s)
-        pulse.t, pulse.news_for_s = scan.t, min(max(3 * interval_s, STALE_S[0]), STALE_S[1])
+        if scan.t - pulse.t > pulse.news_for_s:
+            pulse.strange_run = STRANGE_IN_A_ROW  # the last room is too old to fall back on
+        pulse.t, pulse.news_for_s = scan.t, _news_for_s(max(scan.t - pulse.t, scan.duration_s, pulse.sweep_s))
         pulse.strange_run, pulse.silent = pulse.strange_run + 1 if strange else 0, silent and strange
         self._fresh_until = max(min(self._fresh_until, scan.t + STALE_S[1]), scan.t + pulse.news_for_s)
 
@@ -160,3 +162,7 @@ class Locator:
             t, state, room, confidence, last.since if last and unbroken else t, 0.0, rooms
         )
         return self._estimate
+
+
+def _news_for_s(interval_s: float) -> float:
+    return min(max(3 * interval_s, STALE_S[0]), STALE_S[1])

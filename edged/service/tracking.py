@@ -22,13 +22,11 @@ class Tracking:
         self.changed_at_s = clock.now()  # when the room last changed
         self._clock = clock
         self._room: str | None = None
-        self._lost = False
         self._recent: deque[Scan] = deque(maxlen=WARM_SCANS)
 
     def update(self, scan: Scan) -> Estimate:
         self._recent.append(scan)
         estimate = self.locator.update(scan) if self.locator else self._roomless(listening=True)
-        self._lost = estimate.state == "unknown"
         return self._shown(estimate)
 
     def current(self, listening: bool, rest_s: float) -> Estimate:
@@ -37,8 +35,6 @@ class Tracking:
             return self._shown(self._roomless(listening))
         rested_s = min(rest_s, self._age_s())
         estimate = self.locator.current(self.scan_time() - rested_s)
-        if estimate.state == "no-signal" and self._lost:  # a radio that the model does not know still works
-            return self._shown(self._roomless(listening))
         return self._shown(replace(estimate, age_s=estimate.age_s + rested_s))
 
     def warm(self, locator: Locator) -> None:

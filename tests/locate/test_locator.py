@@ -130,3 +130,17 @@ def test_an_access_point_that_changes_channel_is_followed(floor_model, wifi_walk
     assert 5825 not in locator.wifi_mhz
     locator.update(replace(scan, mhz={max(scan.wifi, key=scan.wifi.get): 5825}))
     assert 5825 in locator.wifi_mhz
+
+
+def test_a_radio_that_the_model_lacks_gives_a_steady_unknown(floor_model):
+    locator = Locator(floor_model)
+    for t in range(0, 100, 10):
+        assert (
+            locator.update(Scan(t, lte={"1300/201": -96})).state == locator.current(t + 9).state == "unknown"
+        )
+
+
+def test_a_strange_scan_after_a_long_silence_does_not_revive_the_old_room(floor_model, wifi_walk):
+    locator, home = Locator(floor_model), wifi_walk[0]
+    assert locator.update(home).room
+    assert locator.update(replace(home, t=home.t + 600, wifi={"elsewhere": -50})).state == "unknown"
