@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from statistics import median_high
 
 from edged.store.sessions import Visit
 
@@ -10,10 +11,11 @@ ANOTHER_DAY_S = 12 * 3600
 NAMED_ROOMS = 6  # in one piece of advice
 
 FEWEST_SCANS = 5  # for a visit's mean levels to say anything
-FEWEST_SHARED = 3
-# A visit is suspect if another room is this much nearer than its own. On five real indoor data sets, that
-# catches nine wrong labels in ten, and flags up to four right labels in a hundred.
-SUSPECT_RATIO = 0.55
+FLOOR_DBM = -105
+# A visit is suspect if another room is this much nearer than its own...
+SUSPECT_RATIO = 0.7
+# ...and its ratio is this share of the site's usual one, which is low where a room's visits differ anyway.
+UNUSUAL_SHARE = 0.4
 
 
 def what_next(visits: Iterable[Visit]) -> list[str]:
@@ -53,19 +55,23 @@ def suspects(visits: Iterable[Visit]) -> dict[tuple[int, str], str]:
     """For each session and room that is far more like another room than like its own: that other room."""
     import numpy as np
 
-    judged = [visit for visit in visits if visit["scans"] >= FEWEST_SCANS]
-    row = {key: i for i, key in enumerate({key for visit in judged for key in visit["levels"]})}
-    levels = np.full((len(row), len(judged)), np.nan, np.float32)
-    for i, visit in enumerate(judged):
-        levels[[row[key] for key in visit["levels"]], i] = list(visit["levels"].values())
-    rooms, found = np.array([visit["room"] for visit in judged]), {}
-    for i, visit in enumerate(judged):
-        its = levels[[row[key] for key in visit["levels"]]]
-        squares = (its - its[:, [i]]) ** 2  # NaN where the other visit did not hear it, or did not listen
-        shared = np.isfinite(squares).sum(axis=0)
-        distance_db = np.sqrt(np.nansum(squares, axis=0) / np.maximum(shared, 1))
-        distance_db[shared < max(FEWEST_SHARED, len(its) / 2)] = distance_db[i] = np.inf
-        own, nearest = rooms == visit["room"], int(distance_db.argmin())
-        if own.sum() > 1 and distance_db[nearest] < SUSPECT_RATIO * distance_db[own].min():
-            found[visit["session"], visit["room"]] = judged[nearest]["room"]
-    return found
+    judged = [visit for visit in visits if visit["scans"] >= FEWEST_SCANS and visit["levels"]]
+    column = {key: i for i, key in enumerate({key for visit in judged for key in visit["levels"]})}
+    shapes = np.zeros((len(judged), len(column)), np.float32)
+    for shape, visit in zip(shapes, judged, strict=True):
+        # The strong transmitters count most, and unit length cancels a louder or softer day.
+        power = np.maximum(np.array(list(visit["levels"].values())) - FLOOR_DBM, 1) ** 1.5
+        shape[[column[key] for key in visit["levels"]]] = power / np.linalg.norm(power)
+    rooms, sessions = (np.array([visit[name] for visit in judged]) for name in ("room", "session"))
+    nearest = []
+    for shape, visit in zip(shapes, judged, strict=True):
+        heard = shape.nonzero()[0]
+        distance = np.sqrt(np.maximum(1 - shapes[:, heard] @ shape[heard], 1e-6))
+        distance[sessions == visit["session"]] = np.inf  # one day and one scanner make any two rooms alike
+        own = rooms == visit["room"]
+        to_own, to_others = distance[own].min(), np.where(own, np.inf, distance)
+        if to_own < np.inf:
+            nearest.append((visit, judged[to_others.argmin()]["room"], to_others.min() / to_own))
+    usual = median_high(ratio for *_, ratio in nearest) if nearest else 0
+    limit = min(SUSPECT_RATIO, UNUSUAL_SHARE * usual)
+    return {(visit["session"], visit["room"]): room for visit, room, ratio in nearest if ratio < limit}
