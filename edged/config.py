@@ -24,9 +24,11 @@ def _require_within(name: str, value: float, least: float, most: float) -> None:
 @dataclass(frozen=True, slots=True)
 class HistorySettings:
     keep_days: float = 365  # of running time, which no step of the clock can use up
+    save_s: float = 60  # how often the present stay's length is saved; each time wears an SD card
 
     def __post_init__(self) -> None:
         _require_within("keep_days", self.keep_days, 1, 3650)
+        _require_within("save_s", self.save_s, 1, 3600)
 
 
 @dataclass(frozen=True, slots=True)

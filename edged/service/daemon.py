@@ -44,7 +44,7 @@ class Daemon:
         self.tracking = Tracking(clock, scan_time or clock.now)
         self.models = Models(store, self.tracking)
         self.surveys = Surveys(store, clock)
-        self.historian = Historian(store, clock, config.history.keep_days)
+        self.historian = Historian(store, clock, config.history)
         self.scans: Broadcast[Scan] = Broadcast()
         self.estimates: Broadcast[Estimate] = Broadcast()
         self.offsets_db: dict[str, float] = {}  # added to this scanner's levels, by radio

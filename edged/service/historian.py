@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
+from edged.config import HistorySettings
 from edged.errors import EdgedError
 from edged.estimate import Estimate
 from edged.service.clock import Clock
@@ -14,16 +15,15 @@ from edged.store.database import Store, save_setting, setting
 from edged.store.history import Span, Stay
 
 GAP_S = 10.0  # the daemon looks every second, so a longer silence was a suspend, which is in no room
-EXTEND_S = 60.0  # a new stay is saved at once, and one that only grows longer this often
 PRUNE_S = 3600.0
 MAX_UNSAVED = 10_000  # stays kept in memory while the disk takes none
 PAGE_STAYS = 500
 
 
 class Historian:
-    def __init__(self, store: Store, clock: Clock, keep_days: float) -> None:
+    def __init__(self, store: Store, clock: Clock, settings: HistorySettings) -> None:
         self.paused = False
-        self._store, self._clock, self._keep_s = store, clock, keep_days * 86_400
+        self._store, self._clock, self._settings = store, clock, settings
         self._unsaved: deque[Stay] = deque(maxlen=MAX_UNSAVED)  # by CLOCK_BOOTTIME; the last may be growing
         self._growing = False
         self._saved_boot = clock.boot()
@@ -54,11 +54,12 @@ class Historian:
                 await self.save()
             if now_s >= self._prune_at_s:
                 self._prune_at_s = now_s + PRUNE_S
-                await self._store.write(history.prune, self._keep_s)
+                await self._store.write(history.prune, self._settings.keep_days * 86_400)
 
     async def save(self) -> None:
         async with self._saving:
-            self._save_at_s, self._saved_boot = self._clock.now() + EXTEND_S, self._clock.boot()
+            self._save_at_s = self._clock.now() + self._settings.save_s  # unless a new stay begins sooner
+            self._saved_boot = self._clock.boot()
             stays = list(self._unsaved)
             await self._store.write(history.save, self._saved_boot, stays)
             saved = set(stays)

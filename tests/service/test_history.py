@@ -2,6 +2,7 @@ import logging
 
 import pytest
 
+from edged.config import Config, HistorySettings
 from edged.store import history
 from edged.store.boots import Boot
 from edged.store.history import Stay
@@ -56,9 +57,10 @@ async def test_a_suspend_is_in_no_room_and_leaves_no_stale_answer(tmp_path):
         assert (await totals(staged))["kitchen"] == 98
 
 
+@pytest.mark.parametrize("save_s", [60, 1])
 @in_loop
-async def test_a_power_cut_loses_no_move_and_under_a_minute_of_the_last_stay(tmp_path):
-    async with scene(tmp_path, model_of()) as staged:
+async def test_a_power_cut_loses_no_move_and_under_save_s_of_the_last_stay(tmp_path, save_s):
+    async with scene(tmp_path, model_of(), Config(history=HistorySettings(save_s=save_s))) as staged:
         await staged.spend(90, 0)
         await staged.spend(170, 1)
         lived = await staged.stays()
@@ -66,7 +68,7 @@ async def test_a_power_cut_loses_no_move_and_under_a_minute_of_the_last_stay(tmp
         kept = await staged.stays()
     assert kept[:-1] == lived[:-1]
     assert kept[-1].room == "hall"
-    assert lived[-1].end - kept[-1].end < 60
+    assert lived[-1].end - kept[-1].end < save_s
 
 
 @in_loop
