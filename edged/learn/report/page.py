@@ -15,7 +15,7 @@ from edged.scan import Scan
 
 
 def render(model: Model, scans: Iterable[Scan], *, from_store: bool = False) -> str:
-    """Scans that the model was trained on are never scored. With no others, its own validation stands in."""
+    """Scans that are known to be from training are not scored. With no others, its validation stands in."""
     template = _template()
     signals = SignalTally(model.metadata["heads"])
     steps = evaluate(model, map(signals.note, scans)).steps
@@ -31,8 +31,10 @@ def render(model: Model, scans: Iterable[Scan], *, from_store: bool = False) -> 
         model=model,
         figures=test and test.figures(),
         validation=model.metadata["validation"],
-        scans_in_training=len(steps) - len(unseen),
+        scans_left_out=len(steps) - len(unseen),
+        scans_in_doubt=sum(step.estimate.t <= trained_on["newest_t"] for step in unseen),
         rooms=sorted({*model.rooms, *scores}),
+        untested=sorted({*model.rooms} - {*scores}),
         confusion=confusion,
         scores=scores,
         signals=signals.tables(),

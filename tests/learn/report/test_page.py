@@ -112,3 +112,11 @@ def test_the_plan_keeps_rooms_apart_and_doors_short():
     spots = {name: complex(*spot) for name, spot in floor_plan(doors).places.items()}
     assert min(abs(spots[a] - spots[b]) for a in spots for b in spots if a < b) > 0.6
     assert max(abs(spots[a] - spots[b]) for a, b, _ in doors) < 1.8
+
+
+def test_a_part_of_the_training_scans_gets_no_verdict_and_untested_rooms_are_named():
+    text = words(render(model_of(), survey()[:60]))
+    assert "only if the model was not trained on these scans, and 60 of them are old enough" in text
+    assert "dependable" not in text
+    assert "Not tested: study." in text
+    assert "dependable" in words(render(model_of(), survey(day=1)))
