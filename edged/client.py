@@ -47,11 +47,11 @@ class Client:
 
         return (Scan.from_json(reply["scan"]) for reply in self.stream("Ask.Scans"))
 
-    def surveys(self, room: str | None = None) -> "Iterator[Scan]":
+    def surveys(self) -> "Iterator[Scan]":
         """Every stored scan that has not been dropped, session by session."""
         from edged.scan import Scan
 
-        for page in self.stream("Ask.Surveys", room=room):
+        for page in self.stream("Ask.Surveys"):
             for line in page["lines"]:
                 yield Scan.from_json(json.loads(line))
 

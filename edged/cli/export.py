@@ -7,6 +7,8 @@ from pathlib import Path
 import click
 
 from edged.cli.options import socket_option
+from edged.cli.output import check_output
+from edged.cli.terminal import counted
 from edged.client import Client
 from edged.errors import EdgedError
 from edged.store.formats import anonymised, read_scans, write_csv, write_json_lines
@@ -49,6 +51,7 @@ def command(
       edged export -o surveys.jsonl
       edged export --anonymise -o to-share.csv
     """
+    check_output(output, *files)
     write = WRITERS[form or ("csv" if output.lower().endswith(".csv") else "jsonl")]
     scans = read_scans(files) if files else Client(socket).surveys()
     # An earlier export stays whole until every scan has arrived.
@@ -58,4 +61,4 @@ def command(
         finished.seek(0)
         with click.open_file(output, "wb") as file:
             shutil.copyfileobj(finished.buffer, file)
-    click.echo(f"Exported {count:,} scans.", err=True)
+    click.echo(f"Exported {counted(count, 'scan')}.", err=True)

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from edged.cli.options import json_option, socket_option
-from edged.cli.terminal import duration, echo_table, local_time, printable
+from edged.cli.terminal import counted, duration, echo_table, local_time, printable
 from edged.client import Client, Reply
 from edged.errors import EdgedError
 
@@ -174,7 +174,7 @@ def erase(since: str | None, until: str | None, yes: bool, socket: str | None) -
         click.confirm(f"Erase the history {which}?", abort=True, err=True)
     stays = Client(socket).call("Change.EraseHistory", **span)["stays"]
     click.echo(
-        f"Erased {stays} stays. The journal still holds each change of room that was logged; see\n"
+        f"Erased {counted(stays, 'stay')}. The journal still holds each change of room that was logged; see\n"
         "`journalctl -t edged`. It can only be cleared whole, with every other program's logs:\n"
         "  sudo journalctl --rotate --vacuum-time=1s"
     )

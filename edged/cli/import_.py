@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from edged.cli.options import socket_option
+from edged.cli.terminal import counted
 from edged.client import Client
 from edged.errors import EdgedError
 from edged.scan import Scan
@@ -33,7 +34,7 @@ def command(files: tuple[Path, ...], room: str | None, socket: str | None) -> No
         raise EdgedError(
             "No scan names its room, so nothing was imported. Add a room column, or give --room."
         )
-    click.echo(f"Added {counts['added']:,} scans.")
+    click.echo(f"Added {counted(counts['added'], 'scan')}.")
     if counts["duplicates"]:
         click.echo(f"Skipped {counts['duplicates']:,} that were already stored.")
     if counts["unlabelled"]:

@@ -109,7 +109,7 @@ def activate(id: int, socket: str | None) -> None:
 @command.command()
 @socket_option
 def rollback(socket: str | None) -> None:
-    """Go back to the model that was installed before the active one.
+    """Go back to the older model that was last at work.
 
     \b
     Example:

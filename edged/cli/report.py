@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from edged.cli.options import socket_option
+from edged.cli.output import check_output
 from edged.cli.survey_options import files_argument, labelled_scans
 from edged.cli.terminal import printable
 from edged.client import Client
-from edged.errors import EdgedError
 
 
 @click.command()
@@ -41,8 +41,7 @@ def command(files: tuple[Path, ...], model: str | None, output: str, socket: str
     from edged.learn.report import render
     from edged.locate.model import Model
 
-    if Path(output).exists() and any(map(Path(output).samefile, filter(None, [*files, model]))):
-        raise EdgedError(f"The report would overwrite {output}, which it is made from. Name another file.")
+    check_output(output, *files, model)
     client = Client(socket)
     scored = Model.load(model) if model else Model.from_bytes(client.model_data())
     page = render(scored, labelled_scans(files, client), from_store=not files)

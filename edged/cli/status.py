@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import click
 
 from edged.cli.options import json_option, socket_option
-from edged.cli.terminal import duration, printable
+from edged.cli.terminal import counted, duration, printable
 from edged.client import Client, Reply
 
 
@@ -58,7 +58,7 @@ def _lines(status: Reply) -> Iterator[tuple[str, str]]:
     else:
         yield "model", "none"
     counts = store["scans_by_room"].values()
-    yield "surveys", f"{sum(counts)} scans of {len(counts)} room{'s' * (len(counts) != 1)}"
+    yield "surveys", f"{counted(sum(counts), 'scan')} of {counted(len(counts), 'room')}"
     if survey and survey["state"] != "ended":
         yield "survey", f"{survey['state']}: {survey['room']}, {duration(survey['left_s'])} left"
     yield "history", "paused" if store["history_paused"] else "on"

@@ -7,6 +7,7 @@ import click
 
 from edged.cli import survey_options
 from edged.cli.options import socket_option
+from edged.cli.output import check_output
 from edged.cli.progress import progress_bar
 from edged.cli.terminal import printable
 from edged.cli.tracker_options import given, tracker_options
@@ -66,7 +67,7 @@ def command(
     thresholds = survey_options.pop_thresholds(settings, drop_unstable)
     client = Client(socket)
     if output:
-        _check_output(output, [*files, *filter(None, [layout])])
+        check_output(output, *files, layout)
     elif files:
         _check_daemon(client)
     doors = layout and read_layout(layout)  # a slip in it should not wait for a long survey to be read
@@ -93,13 +94,6 @@ def command(
         click.echo(f"Wrote {printable(str(output))} ({len(model.data) / 1024:.0f} KiB).")
     else:
         click.echo(f"Model {client.install_model(model.data)['id']} is now at work. Try `edged where`.")
-
-
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    if not output.parent.is_dir():
-        raise EdgedError(f"The folder {output.parent} does not exist. Make it, or write the model elsewhere.")
-    if output.exists() and any(map(output.samefile, inputs)):
-        raise EdgedError(f"The model would overwrite {output}, which it is made from. Name another file.")
 
 
 def _check_daemon(client: Client) -> None:

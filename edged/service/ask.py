@@ -115,9 +115,9 @@ class Ask(VarlinkInterface, name="io.edged.Ask"):
             yield page
 
     @varlinkmethod(return_parameter="lines")
-    async def Surveys(self, room: str | None = None) -> AsyncIterator[list[str]]:
-        """The stored scans, of all rooms or of one, as lines of JSON, in pages. Needs "more"."""
-        async for page in self._daemon.store.pages(PAGE_SCANS, lambda db: scans.lines(db, room)):
+    async def Surveys(self) -> AsyncIterator[list[str]]:
+        """The stored scans, as lines of JSON, in pages. Needs "more"."""
+        async for page in self._daemon.store.pages(PAGE_SCANS, scans.lines):
             yield page
 
     @varlinkmethod(return_parameter="doors")

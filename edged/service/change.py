@@ -3,7 +3,6 @@
 
 import asyncio
 import math
-import unicodedata
 from binascii import a2b_base64
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +16,7 @@ from edged.scan import Scan
 from edged.service.daemon import Daemon
 from edged.service.recording import Progress, Request
 from edged.service.status import ModelStatus, model_status
-from edged.store.sessions import drop, relabel, restore, trim
+from edged.store.sessions import drop, relabel, restore, spelt, trim
 
 MAX_UPLOAD_BYTES = 4 << 30  # ten times the largest survey that either paper made
 
@@ -123,7 +122,7 @@ class Change(VarlinkInterface, name="io.edged.Change"):
 
     @varlinkmethod(allow_foreign=True)
     async def ActivateModel(self, id: int | None = None) -> ModelStatus:
-        """Put a stored model to work. With no id, roll back to the one installed before the active one."""
+        """Put a stored model to work. With no id, roll back to the older one that was last at work."""
         return model_status(await self._daemon.models.activate(id), self._daemon.surveys.surveyed)
 
     @varlinkmethod
@@ -160,9 +159,7 @@ class Change(VarlinkInterface, name="io.edged.Change"):
             self.discard_upload()
 
     def _spelt(self, room: str) -> str:
-        """As it was first typed, so that Kitchen and kitchen are one room."""
-        name, known = _room_name(room), self._daemon.surveys.surveyed.scans_by_room
-        return name if name in known else next((k for k in known if _folded(k) == _folded(name)), name)
+        return spelt(_room_name(room), self._daemon.surveys.surveyed.scans_by_room)
 
 
 def _name(text: str | None, field: str) -> str | None:
@@ -174,7 +171,3 @@ def _room_name(text: str) -> str:
     if not (name := _name(text, "room")):
         raise EdgedError("A room needs a name, as in `edged survey kitchen`.")
     return name
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

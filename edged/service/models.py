@@ -52,7 +52,7 @@ class Models:
             return self._switch(Active(locator, id, surveys))
 
     async def activate(self, id: int | None) -> Active:
-        """Put a stored model to work; with no id, the one installed before the present one."""
+        """Put a stored model to work; with no id, the older one that was last at work."""
         async with self._changing:
             stored = await self._store.read(models.get, await self._previous() if id is None else id)
             locator = await self._prepare(stored.data)
@@ -70,12 +70,10 @@ class Models:
 
     async def _previous(self) -> int:
         present = self.active and self.active.id
-        earlier = [
-            row["id"] for row in await self._store.read(models.listing) if not present or row["id"] < present
-        ]
-        if not earlier:
-            raise EdgedError("There is no earlier model to go back to. `edged model list` shows them all.")
-        return int(max(earlier))
+        for row in await self._store.read(models.listing):
+            if not present or row["id"] < present:
+                return int(row["id"])
+        raise EdgedError("There is no earlier model to go back to. `edged model list` shows them all.")
 
     async def _prepare(self, data: bytes) -> Locator:
         model = await asyncio.to_thread(Model.from_bytes, data)

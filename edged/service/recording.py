@@ -27,8 +27,10 @@ class Request:
     tour: bool = False
 
     def __post_init__(self) -> None:
-        if not (0 < self.seconds <= MAX_SECONDS and 0 <= self.delay_s <= MAX_SECONDS):
-            raise EdgedError(f"A survey and its delay can each take up to {MAX_SECONDS} seconds.")
+        if not 0 < self.seconds <= MAX_SECONDS:
+            raise EdgedError(f"A survey must last over 0 and up to {MAX_SECONDS} s, not {self.seconds:g}.")
+        if not 0 <= self.delay_s <= MAX_SECONDS:
+            raise EdgedError(f"The delay must be from 0 to {MAX_SECONDS} s, not {self.delay_s:g}.")
 
 
 class Progress(TypedDict):
@@ -90,6 +92,7 @@ class Recording:
         if self._over or not self._request.tour:
             raise EdgedError(self._problem or "No tour is under way. Start one with `edged survey tour`.")
         last, now_s = self._legs[-1], self._clock.now()
+        room = sessions.spelt(room, [leg.room for leg in self._legs])
         if room != last.room:
             self._legs.append(_Leg(room, max(now_s, last.start_s)))
             self._in_last_leg = 0

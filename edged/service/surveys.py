@@ -18,9 +18,7 @@ log = logging.getLogger(__name__)
 
 class Surveys:
     def __init__(self, store: Store, clock: Clock) -> None:
-        self.surveyed = sessions.Surveyed(
-            {}, 0.0, ""
-        )  # kept at hand, so that `status` never waits for the disk
+        self.surveyed = sessions.Surveyed({}, 0.0, "")  # at hand, so that `status` never waits for the disk
         self.last: Recording | None = None
         self._store, self._clock = store, clock
         self._task: asyncio.Task[None] | None = None
@@ -36,8 +34,7 @@ class Surveys:
 
     async def start(self, request: Request) -> Recording:
         async with self._starting:
-            if self.recording:
-                raise EdgedError("A survey is under way. Let it end, or run `edged survey stop`.")
+            self._require_idle()
             recording = Recording(self._store, self._clock, request)
             await recording.open()
             self.last = recording
@@ -59,8 +56,7 @@ class Surveys:
             await recording.ended.wait()
 
     async def edit(self, job: Callable[[Connection], int]) -> int:
-        if self.recording:  # or its next scans would escape the edit
-            raise EdgedError("A survey is under way. Let it end, or run `edged survey stop`.")
+        self._require_idle()  # or its next scans would escape the edit
         changed = await self._store.write(job)
         await self.refresh()
         return changed
@@ -68,7 +64,7 @@ class Surveys:
     async def import_lines(self, lines: IO[bytes]) -> dict[str, int]:
         async with self._importing:
             await self._discard_pending()
-            job = scans.Import(lines)
+            job = scans.Import(lines, self.surveyed.scans_by_room)
             try:
                 while await self._store.write(job.add_batch):
                     pass
@@ -86,6 +82,10 @@ class Surveys:
         async with self._importing:
             with suppress(EdgedError):
                 await self._discard_pending()
+
+    def _require_idle(self) -> None:
+        if self.recording:
+            raise EdgedError("A survey is under way. Let it end, or run `edged survey stop`.")
 
     async def _discard_pending(self) -> None:
         while await self._store.write(scans.discard_pending):

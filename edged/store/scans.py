@@ -12,6 +12,7 @@ from typing import IO
 from edged.errors import EdgedError
 from edged.scan import Scan
 from edged.store.boots import Boot, note_boot
+from edged.store.sessions import same_room, spelt
 
 BATCH_BYTES = 512 * 1024  # of an import, in one transaction; a survey's writes wait no longer than that
 MAX_LINE_BYTES = 4 << 20
@@ -37,9 +38,10 @@ def record(db: Connection, session: int, boot: Boot, scans: Iterable[Scan]) -> N
 class Import:
     """An import of any size, in short transactions. Its sessions stay pending until `finish`."""
 
-    def __init__(self, lines: IO[bytes]) -> None:
+    def __init__(self, lines: IO[bytes], surveyed_rooms: Iterable[str]) -> None:
         self.counts = Counter(added=0, duplicates=0, unlabelled=0)
         self._lines = lines
+        self._rooms = set(surveyed_rooms)
         self._sessions: dict[str | None, int] = {}
 
     def add_batch(self, db: Connection) -> bool:
@@ -64,9 +66,12 @@ class Import:
         if scan.room is None:
             return "unlabelled"
         digest = _digest(scan)
-        same = "SELECT 1 FROM scans WHERE t = ? AND digest = ? AND ? IN (room, first_room)"
-        if db.execute(same, (scan.t, digest, scan.room)).fetchone():
+        alike = db.execute("SELECT room, first_room FROM scans WHERE t = ? AND digest = ?", (scan.t, digest))
+        if any(same_room(scan.room, label) for labels in alike for label in labels):
             return "duplicates"
+        if (room := spelt(scan.room, self._rooms)) != scan.room:
+            scan = replace(scan, room=room)
+        self._rooms.add(room)
         if scan.session not in self._sessions:
             self._sessions[scan.session] = new_session(db, scan.session, "import", None)
         _insert(db, self._sessions[scan.session], scan, digest)
@@ -82,13 +87,13 @@ def discard_pending(db: Connection) -> bool:
     return False
 
 
-def lines(db: Connection, room: str | None = None) -> Iterator[str]:
+def lines(db: Connection) -> Iterator[str]:
     """Each scan that is not dropped, as JSON. The stored text is spliced in, since parsing it is slow."""
     for session, name in db.execute("SELECT id, name FROM sessions WHERE NOT pending ORDER BY id").fetchall():
         rows = db.execute(
             """SELECT t, room, record FROM scans INDEXED BY scans_in_order
-               WHERE session = ? AND NOT dropped AND room = coalesce(?, room) ORDER BY id""",
-            (session, room),
+               WHERE session = ? AND NOT dropped ORDER BY id""",
+            (session,),
         )
         for t, label, rest in rows:
             head = _encode({"t": t, "room": label, "session": name})

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from sqlite3 import Connection
 from typing import NamedTuple, TypedDict
 
@@ -35,6 +36,15 @@ class Surveyed(NamedTuple):
     scans_by_room: dict[str, int]
     newest_t: float
     digest: str  # changes with any survey, import or edit
+
+
+def spelt(name: str, rooms: Collection[str]) -> str:
+    """As it is spelt among `rooms`, so that Kitchen and kitchen are one room."""
+    return name if name in rooms else next((room for room in rooms if same_room(room, name)), name)
+
+
+def same_room(a: str, b: str) -> bool:
+    return unicodedata.normalize("NFC", a).casefold() == unicodedata.normalize("NFC", b).casefold()
 
 
 def visits(db: Connection, with_levels: bool = False) -> Iterator[Visit]:
@@ -101,7 +111,7 @@ def doors(db: Connection) -> list[tuple[str, str]]:
 
 def trim(db: Connection, session: int, start_s: float, end_s: float) -> int:
     """Drop the first and last seconds of what is left of a session."""
-    chosen = _chosen(db, [session], None)
+    chosen, _ = _chosen(db, [session], None)
     if not (start_s >= 0 and end_s >= 0):
         raise EdgedError("The seconds to trim cannot be negative.")
     first, last = db.execute(f"SELECT min(t), max(t) FROM scans WHERE {chosen} AND NOT dropped").fetchone()
@@ -119,12 +129,14 @@ def drop_last(db: Connection, session: int, scans: int) -> None:
 
 
 def drop(db: Connection, sessions: list[int], room: str | None) -> int:
-    chosen = _chosen(db, sessions, room)
-    return db.execute(f"UPDATE scans SET dropped = 1 WHERE {chosen} AND NOT dropped", {"room": room}).rowcount
+    chosen, names = _chosen(db, sessions, room)
+    return db.execute(f"UPDATE scans SET dropped = 1 WHERE {chosen} AND NOT dropped", names).rowcount
 
 
 def relabel(db: Connection, sessions: list[int], room: str | None, new_room: str) -> int:
-    chosen, names = _chosen(db, sessions, room), {"room": room, "new": new_room}
+    chosen, names = _chosen(db, sessions, room)
+    others = db.execute(f"SELECT DISTINCT room FROM scans WHERE NOT dropped AND NOT ({chosen})", names)
+    names["new"] = spelt(new_room, [name for (name,) in others])
     rooms = db.execute(f"SELECT count(DISTINCT room) FROM scans WHERE {chosen} GROUP BY session", names)
     if any(count > 1 for (count,) in rooms.fetchall()):
         raise EdgedError("That session holds several rooms. Say which one to relabel, with --room.")
@@ -136,7 +148,7 @@ def relabel(db: Connection, sessions: list[int], room: str | None, new_room: str
 
 def restore(db: Connection, sessions: list[int], room: str | None) -> int:
     """Undo every edit of the sessions; or, given a room, only bring back its dropped scans."""
-    chosen, names = _chosen(db, sessions, room), {"room": room}
+    chosen, names = _chosen(db, sessions, room)
     if room is not None:
         return db.execute(f"UPDATE scans SET dropped = 0 WHERE {chosen} AND dropped", names).rowcount
     db.execute(f"UPDATE doors SET a = first_a, b = first_b WHERE {_of(sessions)}")
@@ -148,17 +160,24 @@ def _of(sessions: list[int]) -> str:
     return f"session IN ({','.join(f'{session:d}' for session in sessions) or _LISTED})"
 
 
-def _chosen(db: Connection, sessions: list[int], room: str | None) -> str:
-    """The SQL condition for a room in some sessions, either of which may be left open. It takes :room."""
+def _chosen(db: Connection, sessions: list[int], room: str | None) -> tuple[str, dict[str, str | None]]:
+    """The SQL condition for a room in some sessions, either of which may be left open, and its parameters."""
     if not sessions and room is None:
         raise EdgedError("Name a session or a room. `edged survey list` shows them.")
     if missing := set(sessions) - {id for (id,) in db.execute(_LISTED)}:
         raise EdgedError(f"There is no session {min(missing)}. `edged survey list` shows them.")
+    among = _of(sessions)
     if room is None:
-        return _of(sessions)
-    rooms = [name for (name,) in db.execute(f"SELECT DISTINCT room FROM scans WHERE {_of(sessions)}")]
-    if room not in rooms:
+        return among, {"room": None}
+    # A room that a tour only hurried through has doors and no scans.
+    named = db.execute(
+        f"""SELECT room FROM scans WHERE {among}
+            UNION SELECT a FROM doors WHERE {among} UNION SELECT b FROM doors WHERE {among}"""
+    )
+    rooms = [name for (name,) in named]
+    if (room := spelt(room, rooms)) not in rooms:
         raise EdgedError(
-            f"No scans there are of {room!r}.{did_you_mean(room, rooms)} See `edged survey list`."
+            f"There is no room {room!r}{' in that session' * bool(sessions)}.{did_you_mean(room, rooms)} "
+            "See `edged survey list`."
         )
-    return f"{_of(sessions)} AND room = :room"
+    return f"{among} AND room = :room", {"room": room}

@@ -32,7 +32,7 @@ def test_a_file_without_times_or_sessions_is_added_once_under_any_name_and_in_an
     (tmp_path / "b.jsonl").write_text('{"t": 1, "room": "hall", "gsm": {"62": -77}}')
     assert "Added 3 scans.\nSkipped 1 that name no room" in run("import", "a.csv", "b.jsonl").stdout
     assert "Added 0 scans" in run("import", "b.jsonl", "copy.csv").stdout
-    assert "Added 1 scans" in run("import", "a.csv", "--room", "attic").stdout
+    assert "Added 1 scan." in run("import", "a.csv", "--room", "attic").stdout
 
 
 def test_a_bad_line_is_named_and_nothing_is_imported(run, daemon, tmp_path):
@@ -54,3 +54,9 @@ def test_a_file_is_converted_and_anonymised_with_no_daemon(edged, tmp_path):
     assert table.splitlines()[1].startswith("0.0,room1,session1,")
     assert "kitchen" not in table
     assert "00:5e" not in table
+
+
+def test_converting_a_file_never_overwrites_it(edged, tmp_path):
+    before = (path := write_scans(tmp_path / "only-copy.jsonl", survey())).read_bytes()
+    assert "would overwrite" in edged("export", "--from", path, "--anonymise", "-o", path, ok=False).stderr
+    assert path.read_bytes() == before

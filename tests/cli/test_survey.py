@@ -65,16 +65,16 @@ def test_ctrl_c_ends_a_survey_and_keeps_its_scans(daemon):
 
 def test_a_tour_with_a_detour_gives_a_labelled_walk_and_the_layout(daemon, run):
     with started(daemon, "tour", "kitchen", "hall", "study") as tour:
-        for keys, room in [(b"\n", "hall"), (b"bath\n", "bath"), (b"hall\n", "hall"), (b"\n", "study")]:
+        for keys, room in [(b"\n", "hall"), (b"bath\n", "bath"), (b"HALL\n", "hall"), (b"Study\n", "Study")]:
             tour.stdin.write(keys)
             eventually(lambda room=room: progress(daemon)["room"] == room)
             eventually(lambda seen=progress(daemon)["scans"]: progress(daemon)["scans"] > seen + 2)  # noqa: B008
         tour.stdin.write(b"\n")
     assert tour.returncode == 0
     walk = [room for room, _ in groupby(scan.room for scan in daemon.client.surveys())]
-    assert walk == ["kitchen", "hall", "bath", "hall", "study"]
+    assert walk == ["kitchen", "hall", "bath", "hall", "Study"]
     doors = [door[:2] for door in parse_layout(run("layout").stdout)]
-    assert doors == [("bath", "hall"), ("hall", "kitchen"), ("hall", "study")]
+    assert doors == [("Study", "hall"), ("bath", "hall"), ("hall", "kitchen")]
 
 
 def test_sessions_are_listed_flagged_and_mended(daemon, run):
@@ -95,7 +95,7 @@ def test_sessions_are_listed_flagged_and_mended(daemon, run):
 def test_a_second_scanner_measures_its_offset(daemon, run, tmp_path):
     louder = write_scans(tmp_path / "first.jsonl", (shifted(scan, {"wifi": 8}) for scan in survey()))
     assert "several rooms" in run("offset", "--reference", louder, ok=False).stderr
-    measured = run("offset", "kitchen", "--reference", louder, "--seconds", 2, "--json").stdout
+    measured = run("offset", "Kitchen", "--reference", louder, "--seconds", 2, "--json").stdout
     assert json.loads(measured)["offsets_db"]["wifi"] == pytest.approx(8, abs=1.5)
     assert run("offset", "--set", "wifi", -4).stdout == "wifi -4 dB\n"
     assert run("offset", "--set", "wifi", 0).stdout == "No offset is set.\n"
@@ -111,3 +111,9 @@ def test_by_default_a_survey_is_long_enough_for_a_slow_radio(tmp_path, edged, sw
 def test_with_no_radio_a_survey_is_refused_at_once(tmp_path, edged):
     with running(tmp_path) as daemon:
         assert "No radio works" in edged("survey", "hall", ok=False, env=daemon.env).stderr
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("ls", "list"), ("List", "list"), ("help", "--help")])
+def test_a_guess_at_a_subcommand_records_nothing(daemon, run, typed, meant):
+    assert f"Did you mean `edged survey {meant}`?" in run(typed, ok=False).stderr
+    assert daemon.client.status()["survey"] is None

@@ -188,3 +188,14 @@ def test_an_offset_is_measured_despite_an_odd_transmitter_and_a_deafer_radio():
     ]
     assert measure(reference, ours)["wifi"].offset_db == pytest.approx(7, abs=1)
     assert measure(reference, [replace(ours[0], wifi={"other": -50})]) == {}
+
+
+@in_loop
+async def test_a_rollback_passes_over_a_model_that_was_itself_rolled_back(tmp_path):
+    async with scene(tmp_path) as staged:
+        models = staged.daemon.models
+        good = await models.install(model_of().data, "")
+        await models.install(model_of(("a", "b")).data, "")
+        await models.activate(None)
+        await models.install(model_of(("c", "d")).data, "")
+        assert (await models.activate(None)).id == good.id

@@ -7,6 +7,7 @@ import pytest
 
 from edged import EdgedError, Scan
 from edged.store import database, review, scans, sessions
+from edged.store.formats import read_scans
 from tests.service.harness import AWKWARD_ROOMS, ROOMS, scan_in, survey
 
 
@@ -17,7 +18,8 @@ def db():
 
 
 def start_import(db, given):
-    job = scans.Import(io.BytesIO("".join(json.dumps(scan.to_json()) + "\n" for scan in given).encode()))
+    lines = "".join(json.dumps(scan.to_json()) + "\n" for scan in given)
+    job = scans.Import(io.BytesIO(lines.encode()), counts(db))
     while job.add_batch(db):
         pass
     return job
@@ -142,3 +144,34 @@ def test_the_advice_follows_the_surveys_until_nothing_is_missing(db):
     assert "on another day" in advice()
     add(db, [replace(scan, session="tour") for scan in survey(day=1)])
     assert advice() == ""
+
+
+def test_edits_take_a_room_in_any_case_and_never_split_it(db):
+    add(db, survey())
+    sessions.relabel(db, [1], None, "Hall")
+    sessions.drop(db, [], "STUDY")
+    assert counts(db) == {"hall": 60}
+    sessions.relabel(db, [], "hall", "Hall")
+    assert counts(db) == {"Hall": 60}
+
+
+def test_an_import_takes_the_spelling_of_a_surveyed_room_and_is_not_doubled_by_it(db):
+    add(db, survey())
+    shouted = survey([room.upper() for room in ROOMS], day=1)
+    assert add(db, shouted)["added"] == 90
+    assert counts(db) == dict.fromkeys(ROOMS, 60)
+    sessions.relabel(db, [], "hall", "lobby")
+    assert add(db, shouted)["added"] == 0
+
+
+def test_a_misspelt_room_with_doors_and_no_scans_can_be_relabelled(db):
+    add(db, [replace(scan, session="tour") for scan in survey()])
+    sessions.add_door(db, 1, "kitchen", "hal")
+    sessions.relabel(db, [], "hal", "hall")
+    assert sessions.doors(db) == [("hall", "kitchen")]
+
+
+def test_few_sessions_are_flagged_where_a_zones_visits_differ_anyway(db, shared):
+    add(db, read_scans([shared / "datasets/gsm-campus/train.jsonl"]))
+    visits = [visit for visit in sessions.visits(db, True) if visit["scans"] >= review.FEWEST_SCANS]
+    assert len(review.suspects(visits)) < 0.1 * len(visits)

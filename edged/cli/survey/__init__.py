@@ -4,6 +4,17 @@ import click
 
 from edged.cli.survey import edit, listing, offset, record
 
+# Taken for a room's name, a guess at a subcommand would add a minute of wrongly labelled scans.
+_GUESSES = {
+    "list": ("ls", "lst", "show", "status", "sessions"),
+    "drop": ("delete", "del", "remove", "rm"),
+    "relabel": ("rename", "label"),
+    "restore": ("undo",),
+    "stop": ("cancel", "abort"),
+    "record": ("start", "add"),
+    "--help": ("help",),
+}
+
 
 class _RoomOrCommand(click.Group):
     """Reads `edged survey kitchen` as `edged survey record kitchen`."""
@@ -12,6 +23,13 @@ class _RoomOrCommand(click.Group):
         if args and args[0] not in (*self.commands, *ctx.help_option_names):
             if args[0].startswith("-") and (named := set(args) & set(self.commands)):
                 raise click.UsageError(f"Put the options after `{named.pop()}`.", ctx)
+            for meant, guesses in _GUESSES.items():
+                if args[0].lower() in (meant, *guesses):
+                    raise click.UsageError(
+                        f"Did you mean `edged survey {meant}`? "
+                        f"For a room of that name, write `edged survey record {args[0]}`.",
+                        ctx,
+                    )
             args = ["record", *args]
         return super().parse_args(ctx, args)
 

@@ -3,6 +3,7 @@
 import click
 
 from edged.cli.options import socket_option
+from edged.cli.terminal import counted
 from edged.client import Client
 
 sessions_argument = click.argument("sessions", metavar="[SESSION]...", nargs=-1, type=int)
@@ -74,4 +75,6 @@ def restore(sessions: tuple[int, ...], room: str | None, socket: str | None) -> 
 
 def _edit(socket: str | None, method: str, verb: str, **parameters: object) -> None:
     scans = Client(socket).call(f"Change.{method}", **parameters)["scans"]
-    click.echo(f"{verb} {scans} scans." + " `edged train` brings the model up to date." * bool(scans))
+    click.echo(
+        f"{verb} {counted(scans, 'scan')}." + " `edged train` brings the model up to date." * bool(scans)
+    )

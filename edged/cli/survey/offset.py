@@ -11,6 +11,7 @@ from edged.cli.options import json_option, socket_option
 from edged.client import Client
 from edged.errors import EdgedError
 from edged.scan import RADIOS, Scan
+from edged.store.sessions import same_room
 
 
 @click.command()
@@ -68,15 +69,14 @@ def offset(
 def _reference(client: Client, room: str | None, file: Path | None) -> list[Scan]:
     from edged.store.formats import read_scans
 
-    scans = [
-        scan for scan in (read_scans([file]) if file else client.surveys(room)) if room in (None, scan.room)
-    ]
+    stored = read_scans([file]) if file else client.surveys()
+    scans = [scan for scan in stored if room is None or same_room(scan.room or "", room)]
     if not scans:
         raise EdgedError(
             f"There are no scans{f' of {room!r}' if room else ''} to compare with. "
             "Run `edged export` on the first scanner, and give that file as --reference."
         )
-    if len({scan.room for scan in scans}) > 1:
+    if room is None and len({scan.room for scan in scans}) > 1:
         raise EdgedError(f"{file} holds several rooms. Name the one that you are in.")
     return scans
 

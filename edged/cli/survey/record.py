@@ -10,10 +10,11 @@ from typing import NamedTuple
 import click
 
 from edged.cli.options import json_option, socket_option
-from edged.cli.terminal import duration, printable
+from edged.cli.terminal import counted, duration, printable
 from edged.client import Client, Reply
 from edged.errors import EdgedError
 from edged.store.review import ENOUGH_SCANS
+from edged.store.sessions import same_room
 
 POLL_S = 0.2
 FIRST_SCAN_S = 30.0
@@ -117,13 +118,12 @@ def tour(route: tuple[str, ...], delay_s: float, limit_s: float, socket: str | N
         _follow(client, survey, "waiting", delay_s)
         while True:
             then = f"in the doorway to {ahead[0]}" if ahead else "to finish"
-            typed = _ask(
-                f"In {survey['room']} ({survey['scans']} scans so far). Walk around, and press Enter {then}."
-            )
+            so_far = counted(survey["scans"], "scan")
+            typed = _ask(f"In {survey['room']} ({so_far} so far). Walk around, and press Enter {then}.")
             if not (typed or ahead):
                 break
             survey = client.call("Change.EnterRoom", room=typed or ahead[0])
-            if ahead and typed in ("", ahead[0]):
+            if ahead and same_room(survey["room"], ahead[0].strip()):
                 del ahead[0]
         _conclude(client.call("Change.StopSurvey"), as_json, of_room=False)
 
@@ -205,7 +205,7 @@ def _conclude(survey: Reply, as_json: bool, of_room: bool = True) -> None:
         click.echo(json.dumps(survey))
     elif survey["scans"]:
         room = f" of {printable(survey['room'])}" if of_room else ""
-        click.echo(f"Session {survey['session']} holds {survey['scans']} scans{room}.")
+        click.echo(f"Session {survey['session']} holds {counted(survey['scans'], 'scan')}{room}.")
     if survey["problem"]:
         raise EdgedError(survey["problem"])
     if not survey["scans"]:
