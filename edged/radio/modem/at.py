@@ -8,6 +8,7 @@ MAX_LINE_BYTES = 16_384  # some firmware runs a survey's records together
 _LINE_END = re.compile(rb"[\r\n]+")
 _NOISE = bytes([*range(0x21), *range(0x7F, 0x100)])
 _NOISE_SPOILS_ITS_FIELD = bytes.maketrans(_NOISE, b"?" * 9 + b" " + b"?" * 22 + b" " + b"?" * 129)
+_NOISE_BEFORE_A_REPLY = re.compile(rb"\A.*[^\t -~](?=OK\Z|[+#^][A-Z]+:)")  # some of it may be printable
 _FINAL = re.compile(r"OK|ERROR|\+CM[ES] ERROR:.*|COMMAND NOT SUPPORT|ABORTED")
 _BOOTED = re.compile(r"RDY|\^SYSSTART.*|\+WIND: 3")
 _UNSOLICITED = re.compile(
@@ -49,8 +50,11 @@ class LineReader:
             del ended[0]
         if len(self._partial) > MAX_LINE_BYTES:
             self._partial, self._overlong = b"", True
-        lines = (raw.strip(_NOISE).translate(_NOISE_SPOILS_ITS_FIELD).decode() for raw in ended)
-        return [line for line in lines if 0 < len(line) <= MAX_LINE_BYTES and self._answers(line)]
+        return [
+            line
+            for line in map(_without_noise, ended)
+            if 0 < len(line) <= MAX_LINE_BYTES and self._answers(line)
+        ]
 
     def _answers(self, line: str) -> bool:
         if self._message_follows:  # the text of an SMS, which may well be "OK"
@@ -63,6 +67,10 @@ class LineReader:
             self._message_follows = unsolicited["name"] == "+CMT"
             return self._command == f"AT{unsolicited['name']}?"
         return line.upper() != self._command  # the echo
+
+
+def _without_noise(raw: bytes) -> str:
+    return _NOISE_BEFORE_A_REPLY.sub(b"", raw.strip(_NOISE)).translate(_NOISE_SPOILS_ITS_FIELD).decode()
 
 
 def is_final(line: str) -> bool:

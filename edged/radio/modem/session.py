@@ -1,5 +1,6 @@
 """A conversation with one modem: who it is, running its surveys, and leaving it as it was found."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -7,12 +8,15 @@ from contextlib import asynccontextmanager, suppress
 from edged.errors import EdgedError
 from edged.radio.modem.at import Reply
 from edged.radio.modem.bands import band_ranges, channels
-from edged.radio.modem.port import ANSWER_S, Port, open_port
+from edged.radio.modem.port import ANSWER_S, QUIET_S, Port, open_port
 from edged.radio.modem.profile import Heard, Step, Survey
 from edged.radio.modem.rota import Outcome
 from edged.radio.modem.settings import ModemSettings
+from edged.radio.source import boottime
 
 RADIO_SWITCH_S = 15.0  # the longest that Quectel's manuals give AT+CFUN
+LATE_ROWS_S = 0.5  # how long a bare OK may come before its rows
+BETWEEN_SWEEPS_S = 2.0  # a Telit FN990 finds nothing if it is asked again any sooner
 _SERIAL_NUMBER = re.compile(r"IMEI|MEID|ESN|\d{10}", re.IGNORECASE)
 
 
@@ -29,6 +33,8 @@ class Session:
         self._set_up: set[Survey] = set()
         self._teardown: dict[str, None] = {}
         self._radio_was: str | None = None  # its level of function, while we have it switched off
+        self._last_sweep: Survey | None = None
+        self._last_sweep_t = 0.0
 
     async def greet(self) -> None:
         """None of this is saved in the modem, and nothing here depends on its being obeyed."""
@@ -60,23 +66,13 @@ class Session:
         replies = await self.replies(survey, step)
         lines = [line for reply in replies for line in reply.lines]
         oks = [reply.ok for reply in replies]
-        complete = all(oks) and len(oks) == len(step.commands)
+        complete = sum(oks) == len(step.commands)
         return Outcome(self._within_bands(survey.read(lines)), any(oks), complete, spoke=bool(lines))
 
     async def replies(self, survey: Survey, step: Step) -> list[Reply]:
-        if survey.kind == "sweep" and not self._settings.may_disconnect:
-            self.held_for_data = await self._carries_data()
-            if self.held_for_data:
-                return []
-        await self._prepare(survey)
-        replies = []
-        for command in step.commands:
-            reply = await self.ask(command, survey.timeout_s)
-            if reply.ok and not survey.read(reply.lines):
-                reply = Reply(reply.lines + await self.port.listen(), reply.result)
-            replies.append(reply)
-            if survey.by_channel and not reply.lines:  # a channel always has a level, so the rest is vain
-                break
+        if survey.kind == "sweep":
+            return await self._sweep(survey, step)
+        replies = await self._ask_each(survey, step)
         if survey.kind == "pushed" and any(r.ok for r in replies) and not any(r.lines for r in replies):
             replies[-1] = Reply(await self.port.listen(survey.timeout_s), replies[-1].result)
         return replies
@@ -94,6 +90,33 @@ class Session:
         for command in self._teardown:
             if (await self.port.ask(command)).result is None:
                 break
+
+    async def _sweep(self, survey: Survey, step: Step) -> list[Reply]:
+        self.held_for_data = not self._settings.may_disconnect and await self._carries_data()
+        if self.held_for_data:
+            return []
+        if self._last_sweep not in (None, survey):  # a survey's own pause spaces its repeats
+            await asyncio.sleep(self._last_sweep_t + BETWEEN_SWEEPS_S - boottime())
+        replies = await self._ask_each(survey, step)
+        if any(reply.lines for reply in replies):
+            self._last_sweep, self._last_sweep_t = survey, boottime()
+        return replies
+
+    async def _ask_each(self, survey: Survey, step: Step) -> list[Reply]:
+        await self._prepare(survey)
+        replies = []
+        for command in step.commands:
+            reply = await self.ask(command, survey.timeout_s)
+            if reply.ok and not survey.read(reply.lines):
+                # A modem that gave no name is tried with every profile, so it is not waited for.
+                late = await self.port.listen(LATE_ROWS_S if self.identity and not reply.lines else QUIET_S)
+                reply = Reply(reply.lines + late, reply.result)
+            replies.append(reply)
+            if survey.kind == "sweep" and not reply.ok:  # what follows would pass for a sweep, and be none
+                break
+            if survey.by_channel and not reply.lines:  # a channel always has a level, so the rest is vain
+                break
+        return replies
 
     async def _prepare(self, survey: Survey) -> None:
         if self.port.boots != self._boots:

@@ -127,12 +127,15 @@ def _why_deaf(rota: Rota, session: Session) -> EdgedError:
     modem = f"The modem on {session.port.path} ({session.identity or 'it gave no name'})"
     if session.radio_off:
         return EdgedError(f"{modem} has its radio off. Send it AT+CFUN=1, or restart it.")
+    if session.held_for_data:
+        return EdgedError(
+            f"{modem} lists no cell, and is not swept while it carries data. "
+            "Take its SIM out, or set may_disconnect = true."
+        )
     if rota.accepted:
         return EdgedError(f"{modem} hears no cell. Check its antenna and bands, or restart it.")
     sim = session.sim
     advice = f"Its SIM is {sim}, and some firmware needs one. " if sim in ("absent", "locked") else ""
-    if session.held_for_data:
-        advice += "It carries data, so it is not swept unless may_disconnect = true. "
     return EdgedError(
         f"{modem} refuses every survey. {advice}`edged modem --help` shows how to add a profile."
     )

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import termios
 import threading
+import time
 from contextlib import ExitStack, aclosing
 from dataclasses import replace
 from itertools import chain, repeat
@@ -14,13 +15,13 @@ from itertools import chain, repeat
 import pytest
 
 from edged.errors import EdgedError
-from edged.radio.modem import catalogue, port, source
+from edged.radio.modem import catalogue, port, session, source
 from edged.radio.modem.bands import channels
 from edged.radio.modem.settings import ModemSettings
 from edged.radio.modem.source import examine, modem_source
 from edged.radio.source import Plan
 from edged.simulate.building import CARRIERS, Building
-from edged.simulate.modem import SimulatedModem, serial_port
+from edged.simulate.modem import SimulatedModem, serial_port, serve_commands
 
 CENG = """+CENG: 1,1
 +CENG: 0,"0044,50,00,001,01,21,1b84,08,05,0064,255"
@@ -97,6 +98,53 @@ def test_rows_left_over_after_ok_are_not_taken_for_the_next_reply(plug, scans):
     stale = CENG + '\n+CENG: 2,"0099,40,13,1b95,001,01,0064"\nOK'
     modem = plug({"AT+CENG?": in_turn(stale, CENG)}, "SIM800")
     assert [scan.gsm for scan in scans(modem.port, 2)] == [HEARD, HEARD]
+
+
+def test_rows_that_come_well_after_a_bare_ok_are_read(monkeypatch, scans):
+    def reply(command):
+        if command == "AT+CENG?":
+            rows = CENG.removesuffix("OK").encode()
+            threading.Timer(3 * port.QUIET_S, os.write, (near, rows)).start()
+        return b"SIM800\r\n" * (command == "ATI") + b"OK\r\n"
+
+    monkeypatch.setattr(session, "LATE_ROWS_S", 30 * port.QUIET_S)
+    near, far = os.openpty()
+    stop = threading.Event()
+    modem = threading.Thread(target=serve_commands, args=(near, reply, stop), daemon=True)
+    modem.start()
+    [scan] = scans(os.ttyname(far))
+    stop.set()
+    modem.join()
+    os.close(near)
+    os.close(far)
+    assert scan.gsm == HEARD
+
+
+def test_noise_that_runs_into_a_row_or_a_result_costs_neither(plug, scans):
+    noisy = b"\xff~x\xfe" + CENG.encode().replace(b"\n", b"\r\n}\x00") + b"\r\n"
+    modem = plug({"AT+CENG?": noisy}, "SIM800")
+    assert scans(modem.port)[0].gsm == HEARD
+    assert modem.commands.count("ATE0") == 1
+
+
+def test_a_modem_that_needs_a_rest_between_sweeps_gets_one_before_the_next_kind(plug, scans, monkeypatch):
+    asked_t = []
+
+    def sweep(rows=""):
+        asked_t.append(time.monotonic())
+        rested = asked_t[-1] - asked_t[-2] >= 0.4 if asked_t[1:] else True
+        return f"Network survey started ...\n{rows * rested}\nOK"
+
+    monkeypatch.setattr(session, "BETWEEN_SWEEPS_S", 0.5)
+    cell = "earfcn: 100 rxLev: -60 phyCellId: 7 rsrp: -91"
+    modem = plug({"AT#CSURVC=827,885": sweep, "AT#CSURV": lambda: sweep(cell)}, "Telit")
+    assert scans(modem.port)[0].lte == {"100/7": -91}
+
+
+def test_a_refused_sweep_does_not_repeat_the_neighbour_list_as_its_own(plug, scans):
+    modem = plug({"AT+CGED=5": "BSIC:15, Arfcn:00044, RxLev:048,\nOK"}, "u-blox")
+    scans(modem.port, 4)
+    assert modem.commands.count("AT+COPS=5") == 1
 
 
 def test_a_long_pause_neither_ends_a_reply_nor_blocks_the_loop(plug):
@@ -181,6 +229,13 @@ def test_a_modem_with_no_cell_gives_no_evidence_and_then_a_fault(plug, scans, mo
 def test_when_every_survey_is_refused_the_likely_cause_is_named(plug, scans, answers, message):
     with pytest.raises(EdgedError, match=message):
         scans(plug(answers, "SIM800").port)
+
+
+def test_a_data_connection_is_named_when_it_is_why_no_cell_is_heard(plug, scans, monkeypatch):
+    monkeypatch.setattr(source, "DEAF_S", 0)
+    answers = {"AT+CGACT?": "+CGACT: 1,1\nOK", "AT#MONI": "#MONI: Net RSRP:-96 EARFCN:1300 PWR:-66dbm\nOK"}
+    with pytest.raises(EdgedError, match="may_disconnect"):
+        scans(plug(answers, "Telit").port)
 
 
 @pytest.mark.parametrize("may_disconnect", [False, True])
