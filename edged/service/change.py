@@ -16,7 +16,8 @@ from edged.scan import Scan
 from edged.service.daemon import Daemon
 from edged.service.recording import Progress, Request
 from edged.service.status import ModelStatus, model_status
-from edged.store.sessions import drop, relabel, restore, spelt, trim
+from edged.store.rooms import Spellings
+from edged.store.sessions import drop, relabel, restore, trim
 
 MAX_UPLOAD_BYTES = 4 << 30  # ten times the largest survey that either paper made
 
@@ -159,7 +160,7 @@ class Change(VarlinkInterface, name="io.edged.Change"):
             self.discard_upload()
 
     def _spelt(self, room: str) -> str:
-        return spelt(_room_name(room), self._daemon.surveys.surveyed.scans_by_room)
+        return Spellings(self._daemon.surveys.surveyed.scans_by_room)[_room_name(room)]
 
 
 def _name(text: str | None, field: str) -> str | None:

@@ -13,6 +13,7 @@ from edged.scan import Scan
 from edged.service.clock import Clock
 from edged.store import scans, sessions
 from edged.store.database import Store
+from edged.store.rooms import Spellings
 
 MAX_SECONDS = 4 * 3600
 
@@ -92,7 +93,7 @@ class Recording:
         if self._over or not self._request.tour:
             raise EdgedError(self._problem or "No tour is under way. Start one with `edged survey tour`.")
         last, now_s = self._legs[-1], self._clock.now()
-        room = sessions.spelt(room, [leg.room for leg in self._legs])
+        room = Spellings(leg.room for leg in self._legs)[room]
         if room != last.room:
             self._legs.append(_Leg(room, max(now_s, last.start_s)))
             self._in_last_leg = 0

@@ -12,7 +12,7 @@ from typing import IO
 from edged.errors import EdgedError
 from edged.scan import Scan
 from edged.store.boots import Boot, note_boot
-from edged.store.sessions import same_room, spelt
+from edged.store.rooms import Spellings, folded
 
 BATCH_BYTES = 512 * 1024  # of an import, in one transaction; a survey's writes wait no longer than that
 MAX_LINE_BYTES = 4 << 20
@@ -41,7 +41,7 @@ class Import:
     def __init__(self, lines: IO[bytes], surveyed_rooms: Iterable[str]) -> None:
         self.counts = Counter(added=0, duplicates=0, unlabelled=0)
         self._lines = lines
-        self._rooms = set(surveyed_rooms)
+        self._spellings = Spellings(surveyed_rooms)
         self._sessions: dict[str | None, int] = {}
 
     def add_batch(self, db: Connection) -> bool:
@@ -67,11 +67,10 @@ class Import:
             return "unlabelled"
         digest = _digest(scan)
         alike = db.execute("SELECT room, first_room FROM scans WHERE t = ? AND digest = ?", (scan.t, digest))
-        if any(same_room(scan.room, label) for labels in alike for label in labels):
+        if any(folded(label) == folded(scan.room) for labels in alike for label in labels):
             return "duplicates"
-        if (room := spelt(scan.room, self._rooms)) != scan.room:
+        if (room := self._spellings[scan.room]) != scan.room:
             scan = replace(scan, room=room)
-        self._rooms.add(room)
         if scan.session not in self._sessions:
             self._sessions[scan.session] = new_session(db, scan.session, "import", None)
         _insert(db, self._sessions[scan.session], scan, digest)

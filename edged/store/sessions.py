@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import NamedTuple, TypedDict
 
 from edged.errors import EdgedError, did_you_mean
 from edged.scan import RADIOS
+from edged.store.rooms import Spellings
 
 SAMPLED_SCANS = 16  # of a visit, for its mean levels
 
@@ -36,15 +36,6 @@ class Surveyed(NamedTuple):
     scans_by_room: dict[str, int]
     newest_t: float
     digest: str  # changes with any survey, import or edit
-
-
-def spelt(name: str, rooms: Collection[str]) -> str:
-    """As it is spelt among `rooms`, so that Kitchen and kitchen are one room."""
-    return name if name in rooms else next((room for room in rooms if same_room(room, name)), name)
-
-
-def same_room(a: str, b: str) -> bool:
-    return unicodedata.normalize("NFC", a).casefold() == unicodedata.normalize("NFC", b).casefold()
 
 
 def visits(db: Connection, with_levels: bool = False) -> Iterator[Visit]:
@@ -136,7 +127,7 @@ def drop(db: Connection, sessions: list[int], room: str | None) -> int:
 def relabel(db: Connection, sessions: list[int], room: str | None, new_room: str) -> int:
     chosen, names = _chosen(db, sessions, room)
     others = db.execute(f"SELECT DISTINCT room FROM scans WHERE NOT dropped AND NOT ({chosen})", names)
-    names["new"] = spelt(new_room, [name for (name,) in others])
+    names["new"] = Spellings(name for (name,) in others)[new_room]
     rooms = db.execute(f"SELECT count(DISTINCT room) FROM scans WHERE {chosen} GROUP BY session", names)
     if any(count > 1 for (count,) in rooms.fetchall()):
         raise EdgedError("That session holds several rooms. Say which one to relabel, with --room.")
@@ -175,7 +166,7 @@ def _chosen(db: Connection, sessions: list[int], room: str | None) -> tuple[str,
             UNION SELECT a FROM doors WHERE {among} UNION SELECT b FROM doors WHERE {among}"""
     )
     rooms = [name for (name,) in named]
-    if (room := spelt(room, rooms)) not in rooms:
+    if (room := Spellings(rooms)[room]) not in rooms:
         raise EdgedError(
             f"There is no room {room!r}{' in that session' * bool(sessions)}.{did_you_mean(room, rooms)} "
             "See `edged survey list`."

@@ -11,7 +11,7 @@ from edged.cli.options import json_option, socket_option
 from edged.client import Client
 from edged.errors import EdgedError
 from edged.scan import RADIOS, Scan
-from edged.store.sessions import same_room
+from edged.store.rooms import folded
 
 
 @click.command()
@@ -70,7 +70,7 @@ def _reference(client: Client, room: str | None, file: Path | None) -> list[Scan
     from edged.store.formats import read_scans
 
     stored = read_scans([file]) if file else client.surveys()
-    scans = [scan for scan in stored if room is None or same_room(scan.room or "", room)]
+    scans = [scan for scan in stored if room is None or folded(scan.room or "") == folded(room)]
     if not scans:
         raise EdgedError(
             f"There are no scans{f' of {room!r}' if room else ''} to compare with. "

@@ -14,7 +14,7 @@ from edged.cli.terminal import counted, duration, printable
 from edged.client import Client, Reply
 from edged.errors import EdgedError
 from edged.store.review import ENOUGH_SCANS
-from edged.store.sessions import same_room
+from edged.store.rooms import folded
 
 POLL_S = 0.2
 FIRST_SCAN_S = 30.0
@@ -123,7 +123,7 @@ def tour(route: tuple[str, ...], delay_s: float, limit_s: float, socket: str | N
             if not (typed or ahead):
                 break
             survey = client.call("Change.EnterRoom", room=typed or ahead[0])
-            if ahead and same_room(survey["room"], ahead[0].strip()):
+            if ahead and folded(survey["room"]) == folded(ahead[0]):
                 del ahead[0]
         _conclude(client.call("Change.StopSurvey"), as_json, of_room=False)
 

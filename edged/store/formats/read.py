@@ -11,13 +11,17 @@ from edged.scan import Scan
 from edged.store.formats.json_lines import read_json_lines
 from edged.store.formats.lines import BadLineError, numbered_lines
 from edged.store.formats.table import read_table
+from edged.store.rooms import Spellings
 
 
 def read_scans(paths: Iterable[Path | str]) -> Iterator[Scan]:
     """Stream the scans of each file in turn. A folder is read as whereami's."""
+    spellings = Spellings()
     for number, path in enumerate(chain.from_iterable(_files(Path(path)) for path in paths), 1):
         with path.open(encoding="utf-8-sig", newline="") as file:
             for scan in read_file(file, path):
+                if scan.room and (room := spellings[scan.room]) != scan.room:
+                    scan = replace(scan, room=room)
                 runs_on = scan.session is None and number > 1
                 yield replace(scan, session=f"file-{number}") if runs_on else scan
 

@@ -1,7 +1,6 @@
 """Scans from a table, with a column for each transmitter or a row for each reading."""
 
 import json
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -16,6 +15,7 @@ from edged.store.formats.lines import BadLineError, Line
 from edged.store.formats.rows import Row, find_table
 from edged.store.formats.sessions import NOMINAL_PERIOD_S, SESSION_GAP_S, with_sessions
 from edged.store.formats.times import Clock, choose_clock
+from edged.store.rooms import Spellings
 
 SAMPLE_ROWS = 200
 
@@ -62,12 +62,10 @@ def _checked(records: Iterable[tuple[int, Record]]) -> Iterator[Scan]:
 
 
 def _one_spelling(rows: Iterable[Row], column: int) -> Iterator[Row]:
-    """A room typed as "kitchen", "Kitchen" and "kitchen." is one room, spelt as it first was."""
-    spellings: dict[str, str] = {}
+    """Here already, since a row's room decides which scan and session it is part of."""
+    spellings = Spellings()
     for row in rows:
-        name = row.cells[column]
-        folded = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
-        row.cells[column] = spellings.setdefault(folded, name)
+        row.cells[column] = spellings[row.cells[column]]
         yield row
 
 

@@ -114,3 +114,9 @@ def test_real_whereami_folder_is_read_in_full(shared):
 )
 def test_a_damaged_file_raises_nothing_but_our_error(seed, at, cut, added):
     fuzz(seed[:at] + added.encode() + seed[at + cut :])
+
+
+def test_a_room_has_one_spelling_across_files(tmp_path):
+    for name, room in ("a", "Kitchen"), ("b", "kitchen"):
+        (tmp_path / name).write_text(json.dumps({"t": 1, "room": room}))
+    assert [scan.room for scan in read_scans([tmp_path / "a", tmp_path / "b"])] == ["Kitchen", "Kitchen"]
