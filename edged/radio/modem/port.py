@@ -55,12 +55,16 @@ class Port:
             + "Check that it is switched on, and that this is its AT port: `ls /dev/serial/by-id/`."
         )
 
-    async def ask(self, command: str, timeout_s: float = ANSWER_S) -> Reply:
-        """Send a command and gather its reply, however long the pauses in it."""
+    async def catch_up(self) -> None:
+        """Drop what has come unasked, noting any restart that it tells of."""
         self._received_bytes = self._received_lines = 0
-        while self._receive():  # leftovers, which may tell of a restart
+        while self._receive():
             await asyncio.sleep(0)
         self._lines.clear()
+
+    async def ask(self, command: str, timeout_s: float = ANSWER_S) -> Reply:
+        """Send a command and gather its reply, however long the pauses in it."""
+        await self.catch_up()
         self._reader.expect(command)
         with self._still_plugged_in():
             os.write(self._device.fileno(), command.encode() + b"\r")

@@ -119,6 +119,7 @@ class Session:
         return replies
 
     async def _prepare(self, survey: Survey) -> None:
+        await self.port.catch_up()
         if self.port.boots != self._boots:
             await self.greet()
             await self.identify()  # a restart switches its radio back on

@@ -1,4 +1,7 @@
 import asyncio
+import os
+import threading
+import tty
 from contextlib import ExitStack, aclosing
 
 import pytest
@@ -6,7 +9,7 @@ import pytest
 from edged.radio.modem.settings import ModemSettings
 from edged.radio.modem.source import modem_source
 from edged.radio.source import Plan
-from edged.simulate.modem import serial_port
+from edged.simulate.modem import serve_commands
 
 
 class FakeModem:
@@ -25,6 +28,10 @@ class FakeModem:
             return answer
         return f"{command}\r\r\n{answer}\n".replace("\n", "\r\n").encode()
 
+    def say(self, text):
+        """Speak unasked."""
+        os.write(self.line, text.encode())
+
 
 @pytest.fixture
 def plug():
@@ -33,7 +40,15 @@ def plug():
 
         def plug(answers, identity="", otherwise="ERROR"):
             modem = FakeModem(answers, identity, otherwise)
-            modem.port = stack.enter_context(serial_port(modem.reply))
+            modem.line, far = os.openpty()
+            tty.setraw(far)
+            modem.port, stop = os.ttyname(far), threading.Event()
+            serving = threading.Thread(target=serve_commands, args=(modem.line, modem.reply, stop))
+            serving.start()
+            stack.callback(os.close, far)
+            stack.callback(os.close, modem.line)
+            stack.callback(serving.join)
+            stack.callback(stop.set)
             return modem
 
         yield plug

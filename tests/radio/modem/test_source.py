@@ -21,7 +21,7 @@ from edged.radio.modem.settings import ModemSettings
 from edged.radio.modem.source import examine, modem_source
 from edged.radio.source import Plan
 from edged.simulate.building import CARRIERS, Building
-from edged.simulate.modem import SimulatedModem, serial_port, serve_commands
+from edged.simulate.modem import SimulatedModem, serial_port
 
 CENG = """+CENG: 1,1
 +CENG: 0,"0044,50,00,001,01,21,1b84,08,05,0064,255"
@@ -100,24 +100,30 @@ def test_rows_left_over_after_ok_are_not_taken_for_the_next_reply(plug, scans):
     assert [scan.gsm for scan in scans(modem.port, 2)] == [HEARD, HEARD]
 
 
-def test_rows_that_come_well_after_a_bare_ok_are_read(monkeypatch, scans):
-    def reply(command):
-        if command == "AT+CENG?":
-            rows = CENG.removesuffix("OK").encode()
-            threading.Timer(3 * port.QUIET_S, os.write, (near, rows)).start()
-        return b"SIM800\r\n" * (command == "ATI") + b"OK\r\n"
+def test_rows_that_come_well_after_a_bare_ok_are_read(plug, scans, monkeypatch):
+    def ok_then_rows():
+        threading.Timer(3 * port.QUIET_S, modem.say, [CENG.removesuffix("OK")]).start()
+        return "OK"
 
-    monkeypatch.setattr(session, "LATE_ROWS_S", 30 * port.QUIET_S)
-    near, far = os.openpty()
-    stop = threading.Event()
-    modem = threading.Thread(target=serve_commands, args=(near, reply, stop), daemon=True)
-    modem.start()
-    [scan] = scans(os.ttyname(far))
-    stop.set()
-    modem.join()
-    os.close(near)
-    os.close(far)
-    assert scan.gsm == HEARD
+    monkeypatch.setattr(session, "LATE_ROWS_S", 30.0)
+    modem = plug({"AT+CENG?": ok_then_rows}, "SIM800")
+    assert scans(modem.port)[0].gsm == HEARD
+
+
+def test_a_restart_between_surveys_costs_no_scan(plug):
+    def cells():
+        return CENG if "AT+CENG=1,1" in modem.commands else "+CENG: 0,0\nOK"
+
+    async def scenario():
+        async with aclosing(modem_source(ModemSettings(modem.port)).scans(Plan())) as stream:
+            for _ in range(2):  # by the second, every sweep has been refused
+                await anext(stream)
+            modem.commands.clear()
+            modem.say("RDY\n")
+            return await anext(stream)
+
+    modem = plug({"AT+CENG?": cells}, "SIM800")
+    assert asyncio.run(scenario()).gsm == HEARD
 
 
 def test_noise_that_runs_into_a_row_or_a_result_costs_neither(plug, scans):
