@@ -30,6 +30,8 @@ def test_in_a_pipe_it_lists_true_rooms_beside_estimates_and_tracking_beats_singl
     assert len(set(re.findall(r"(?m)^  \d+:\d\d +(\w+) +\1 ", text))) == 7
     alone_pct, tracked_pct = map(int, re.findall(r"(\d+)% of the time", text))
     assert tracked_pct >= max(80, alone_pct + 5)
+    alone_changes, tracked_changes = map(int, re.findall(r"changed room (\d+) times", text))
+    assert tracked_changes < alone_changes / 4
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

@@ -10,7 +10,7 @@ import click
 
 @click.command("demo")
 @click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=1, show_default=True, help="Which building."
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=3, show_default=True, help="Which building."
 )
 def command(seed: int) -> None:
     """Survey a simulated flat, train a model, and watch the real daemon track a walk through it.

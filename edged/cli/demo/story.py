@@ -4,9 +4,9 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from rich.console import Console
@@ -21,7 +21,7 @@ from edged.simulate.building import CARRIERS, Building
 from edged.simulate.floor import LAYOUT, ROOMS
 from edged.simulate.recording import Recorder
 
-SURVEY_S, SURVEY_DAYS = 120, (0, 1)
+SURVEY_S, SURVEY_DAYS = 120, (0, 1, 2)
 WALK_S, WALK_DAY, STAY_S = 540, 3, 60
 ANIMATED_SPEED, PLAIN_SPEED = 60, 400
 
@@ -51,12 +51,15 @@ def _survey(console: Console, building: Building, recorder: Recorder) -> list[Sc
 
 
 def _train(console: Console, scans: list[Scan]) -> Model:
-    console.print(f"[bold]2. Train[/]   on those {len(scans):,} scans and the floor's doors")
+    console.print(
+        f"[bold]2. Train[/]   on those {len(scans):,} scans and the floor's doors, with --classifier map"
+    )
     began_s = time.monotonic()
-    with console.status("trying classifiers", spinner="line"):
+    with console.status("fitting the radio map", spinner="line"):
         from edged.learn import train  # slow to load, so the first step is shown before it
 
-        model = train(scans, layout=parse_layout(LAYOUT))
+        # The default blend is a few points better, and takes fifty times as long.
+        model = train(scans, layout=parse_layout(LAYOUT), classifier="map")
     console.print(
         f"   an int8 TFLite model of {len(model.data) / 1024:.0f} KiB, in {time.monotonic() - began_s:.1f} s"
     )
@@ -82,12 +85,19 @@ def _track(console: Console, building: Building, recorder: Recorder, model: Mode
 def _sum_up(console: Console, model: Model, scans: list[Scan], seen: list[view.Moment]) -> None:
     from edged.learn import evaluate
 
-    alone_pct = 100 - evaluate(model, scans).figures()["single_scan_error_pct"]
-    tracked = sum(moment.right for moment in seen) / len(seen)
-    console.print(
-        f"\nOf {len(seen)} scans, each taken alone named the right room {alone_pct:.0f}% of the time."
-    )
-    console.print(f"[bold]Tracking them, the daemon was right {tracked:.0%} of the time.[/]")
+    truth = [moment.room for moment in seen]
+
+    def score(rooms: list[str | None]) -> str:
+        right = sum(said == room for said, room in zip(rooms, truth, strict=False)) / len(truth)
+        return f"right {right:.0%} of the time, and changed room {_changes(rooms)} times"
+
+    console.print(f"\nIn {len(seen)} scans, the walk went through {_changes(truth)} doors.")
+    console.print(f"Each scan alone was {score([step.single for step in evaluate(model, scans).steps])}.")
+    console.print(f"[bold]The daemon was {score([moment.estimate.room for moment in seen])}.[/]")
+
+
+def _changes(rooms: Iterable[str | None]) -> int:
+    return sum(a != b for a, b in pairwise(rooms))
 
 
 @contextmanager
