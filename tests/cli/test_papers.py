@@ -47,3 +47,10 @@ def test_train_uses_only_recent_border_scans_and_stable_access_points(edged, sca
     metadata = Model.load(tmp_path / "model").metadata
     assert metadata["survey"]["scans"] == 36
     assert metadata["heads"]["wifi"]["unused"] == [WEAK]
+
+
+def test_an_empty_layout_is_not_taken_for_none(edged, scans, tmp_path):
+    (layout := tmp_path / "doors.txt").write_text("# as a failed `edged survey layout >` leaves it\n")
+    assert (
+        "holds no doors" in edged("train", scans, "--layout", layout, "-o", tmp_path / "m", ok=False).stderr
+    )
