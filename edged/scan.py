@@ -44,10 +44,18 @@ class Scan:
     coverage: Mapping[str, Ranges] = field(default_factory=dict)
     mhz: Mapping[str, int] = field(default_factory=dict)  # each access point's frequency
 
+    @classmethod
+    def of(cls, given: "Scan | Mapping[str, Any]") -> "Scan":
+        """What Python users may pass for a scan: one, or its JSON object."""
+        scan = given if isinstance(given, Scan) else cls.from_json(given)
+        if not math.isfinite(scan.t):
+            raise EdgedError(f'"t" must be a number of seconds, not {scan.t}.')
+        return scan
+
     def readings(self) -> Iterator[tuple[str, Levels]]:
-        """Each radio that was sampled, with what it heard."""
+        """Each radio that listened to something, with what it heard."""
         for radio in RADIOS:
-            if (levels := getattr(self, radio)) is not None:
+            if (levels := getattr(self, radio)) is not None and (levels or self.coverage.get(radio) != ()):
                 yield radio, levels
 
     def to_json(self) -> dict[str, Any]:

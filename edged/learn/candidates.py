@@ -18,7 +18,7 @@ from edged.learn.radio_map import MapRecipe
 
 NAMES = ("auto", "map", "mlp", *CLASSIFIERS)
 FEW_TRANSMITTERS = 12
-EXACT_MAP = MapRecipe(level_sd_db=4, offset_doubt=20, weak_weight=0.002)
+EXACT_MAP = MapRecipe(level_sd_db=4, offset_doubt=20, weak_weight=0.002, run_length=5)
 COARSE_MAP = MapRecipe(spots_per_room=4)
 MILD, HARSH = Drift(offset_db=2, shift_db=1.5, dead=0.03), Drift(offset_db=3, shift_db=3, dead=0.2)
 
@@ -54,12 +54,13 @@ def candidates(classifier: Any, examples: Examples) -> Candidates:
 
 def _recipes(examples: Examples) -> tuple[MapRecipe, dict[str, Recipe]]:
     """Allowing for much drift pays where transmitters are many, and blurs the rooms where they are few."""
-    width, steps = 128 if examples.room_count > 40 else 48, max(len(examples.rows) // 4, 1_000)
+    steps = max(len(examples.rows) // 4, 1_000)
     if len(examples.readings.transmitters) < FEW_TRANSMITTERS:
-        return EXACT_MAP, {"exact network": Recipe(MILD, 50, 0.05, (width, 48), min(steps, 4_000))}
+        return EXACT_MAP, {"exact network": Recipe(MILD, 50, 0.05, (64, 64), min(3 * steps, 4_000))}
+    hidden, steps = (128 if examples.room_count > 40 else 48,), min(steps, 1_500)
     return MapRecipe(), {
-        "exact network": Recipe(MILD, 50, 0.05, (width,), min(steps, 1_500)),
-        "sturdy network": Recipe(HARSH, 1, 0.4, (width,), min(steps, 1_500)),
+        "exact network": Recipe(MILD, 50, 0.05, hidden, steps),
+        "sturdy network": Recipe(HARSH, 1, 0.4, hidden, steps),
     }
 
 

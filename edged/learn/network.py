@@ -16,6 +16,7 @@ from edged.learn.tracing import softmax
 from edged.locate.fingerprint import Fingerprint, Vector
 
 BATCH = 128
+DRIFTS = 4_096  # drawn once, and paired with examples at random
 LEARNING_RATE = 5e-3
 WARM_UP_STEPS = 50
 TEACHER_SHARE = 0.7  # the true rooms make up for what a student cannot copy
@@ -75,11 +76,14 @@ def fit_network(examples: Examples, recipe: Recipe, teacher: Classifier | None =
     optimiser = _Adam([*network.weights, *network.biases])
     # Rooms count by the root of their scans: a long survey says a little about where time is spent.
     chance = np.bincount(examples.room)[examples.room] ** -0.5
-    batches_at_once = 16  # drawing and, above all, teaching are cheaper in bulk
+    batches_at_once = 16 if teacher else 2  # a teacher is cheaper in bulk; the rest is quickest in the cache
+    cumulative = np.cumsum(chance) / chance.sum()
+    changes, survivals = recipe.drift.draw(DRIFTS, len(examples.usual_level), rng)
     for step in range(recipe.steps):
         if step % batches_at_once == 0:
-            picked = rng.choice(len(chance), BATCH * batches_at_once, p=chance / chance.sum())
-            scans = _augment(examples.fingerprints(picked), recipe.drift, rng)
+            picked = np.searchsorted(cumulative[:-1], rng.random(BATCH * batches_at_once))
+            change, alive = (drawn[rng.integers(DRIFTS, size=len(picked))] for drawn in (changes, survivals))
+            scans = _augment(examples.fingerprints(picked), change, alive, rng)
             inputs = features(scans)
             one_hot = examples.room[picked, None] == np.arange(examples.room_count)
             targets = one_hot.astype(np.float32)
@@ -93,9 +97,8 @@ def fit_network(examples: Examples, recipe: Recipe, teacher: Classifier | None =
     return network
 
 
-def _augment(scans: Fingerprint, drift: Drift, rng: np.random.Generator) -> Fingerprint:
+def _augment(scans: Fingerprint, change: Vector, alive: Vector, rng: np.random.Generator) -> Fingerprint:
     count, transmitters = scans.level.shape
-    change, alive = drift.draw(count, transmitters, rng)
     level, heard, missed = drifted(scans, change, alive)
     # In half of the examples the tracker has noticed the dead, and no longer listens for them.
     missed[::2] *= alive[::2]

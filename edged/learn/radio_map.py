@@ -19,7 +19,7 @@ from edged.locate.fingerprint import Fingerprint, Vector
 TEMPER = 0.4  # transmitters' errors are not independent
 MISS, STRAY = 0.4, 0.01  # the chances of missing what a spot always hears, and of hearing what it never does
 WEAK_DB = 20.0  # the edge of hearing
-READINGS_PER_SPOT = 10
+MAX_RUNS = 5_000
 MAX_CELLS = 70_000  # spots times transmitters; a cell takes three bytes
 
 
@@ -29,6 +29,7 @@ class MapRecipe:
     offset_doubt: float = 2.0  # transmitters' worth of belief that there is no offset
     weak_weight: float = 0.2  # how far a missed reading is taken for one at the edge of hearing
     spots_per_room: int = 24
+    run_length: int = 10  # consecutive sweeps taken to be at one spot
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class RadioMap:
 
 
 def fit_radio_map(examples: Examples, recipe: MapRecipe) -> RadioMap:
-    spot_room, (level, heard, listened) = _spots(examples, recipe.spots_per_room)
+    spot_room, (level, heard, listened) = _spots(examples, recipe)
     # Where a spot never listened, as after one range of a sweep, its room's figures stand in.
     room_level, room_heard, room_listened = (total[spot_room] for total in examples.by_room)
     borrowed = (listened == 0) / np.maximum(room_listened, 1)
@@ -84,29 +85,35 @@ def fit_radio_map(examples: Examples, recipe: MapRecipe) -> RadioMap:
     return RadioMap(recipe, examples.usual_level, next(tables), next(tables), next(tables), first_spots)
 
 
-def _spots(examples: Examples, per_room: int) -> tuple[Indices, Totals]:
+def _spots(examples: Examples, recipe: MapRecipe) -> tuple[Indices, Totals]:
     """Short runs of readings, clustered within each room until they fit the model's size."""
-    run = _runs(examples)
+    run = _runs(examples, recipe.run_length)
     run_room = np.zeros(run.max() + 1, np.intp)
     run_room[run] = examples.room
     level, _, listened = examples.totals(run, len(run_room))
     means = level / np.maximum(listened, 1)
     runs_in = np.bincount(run_room, minlength=examples.room_count)
-    budget = min(per_room * examples.room_count, MAX_CELLS // means.shape[1])
+    budget = min(recipe.spots_per_room * examples.room_count, MAX_CELLS // means.shape[1])
     allowed = np.round(budget * np.sqrt(runs_in) / np.sqrt(runs_in).sum()).astype(int)
     run_spot = np.zeros_like(run_room)
     spot_room: list[int] = []
     for room in range(examples.room_count):
         runs = np.flatnonzero(run_room == room)
-        distinct, cluster = np.unique(means[runs], axis=0, return_inverse=True)
-        if len(distinct) > (count := max(1, allowed[room])):
-            cluster = KMeans(count, n_init=1, random_state=0).fit_predict(means[runs])
-        run_spot[runs] = len(spot_room) + cluster.ravel()
+        cluster = _clusters(means[runs], max(1, allowed[room]))
+        run_spot[runs] = len(spot_room) + cluster
         spot_room += [room] * (cluster.max(initial=0) + 1)
     return np.array(spot_room), examples.totals(run_spot[run], len(spot_room))
 
 
-def _runs(examples: Examples) -> Indices:
+def _clusters(rows: Vector, most: int) -> Indices:
+    distinct: dict[bytes, int] = {}
+    numbers = np.array([distinct.setdefault(row.tobytes(), len(distinct)) for row in rows], np.intp)
+    if len(distinct) <= most or most == 1:
+        return numbers % most
+    return np.asarray(KMeans(most, n_init=1, random_state=0).fit_predict(rows), np.intp)
+
+
+def _runs(examples: Examples, sweeps: int) -> Indices:
     """Numbers stretches of one source's readings in one room and session, each of a few whole sweeps."""
     readings = examples.readings
     stream = readings.stream[examples.rows]
@@ -116,7 +123,7 @@ def _runs(examples: Examples) -> Indices:
     begins = np.r_[True, np.diff(keys).any(axis=0)]
     swept = np.r_[0, np.cumsum(readings.listened.mean(axis=1)[stream[order]], dtype=float)[:-1]]
     since_begin = swept - swept[begins][np.cumsum(begins) - 1]
-    length = max(READINGS_PER_SPOT, swept[-1] / 5_000)
+    length = max(sweeps, swept[-1] / MAX_RUNS)
     run = np.empty(len(order), np.intp)
     run[order] = np.cumsum(begins | (np.diff(since_begin // length, prepend=0) != 0)) - 1
     return run

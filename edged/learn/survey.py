@@ -69,7 +69,7 @@ class Survey:
         points: dict[object, int] = {}
         records: list[tuple[str, int, int, bool, float]] = []
         collected = {radio: _Collector(radio) for radio in RADIOS}
-        for scan in scans:
+        for scan in map(Scan.of, scans):
             if scan.room is not None and any(scan.readings()):
                 for radio, levels in scan.readings():
                     collected[radio].add(len(records), scan, levels)
@@ -124,6 +124,10 @@ def _rooms(counts: Counter[str]) -> tuple[str, ...]:
         raise EdgedError(f"Only {next(iter(counts))!r} is surveyed. Add another room: `edged survey ROOM`.")
     if len(counts) > MAX_ROOMS:
         raise EdgedError(f"The scans name {len(counts)} rooms; the limit is {MAX_ROOMS}. Split the site.")
+    spellings: dict[str, str] = {}
+    for room in counts:
+        if (twin := spellings.setdefault(room.casefold(), room)) != room:
+            raise EdgedError(f"The rooms {twin!r} and {room!r} differ only in letter case. Relabel one.")
     short = [room for room, count in counts.items() if count < MIN_SCANS_PER_ROOM]
     if 2 * len(short) >= len(counts):
         raise EdgedError(

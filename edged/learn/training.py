@@ -31,6 +31,7 @@ Layout = Iterable[Sequence[Any]] | str | Path | None
 Progress = Callable[[str, float], None]  # what is under way, and the share done
 
 AVERAGES = (1, 2, 4)
+AVERAGE_WORTH_IT = 0.97  # held-out evidence is noisier than the final model's, and so overrates smoothing
 
 
 def train(
@@ -165,7 +166,7 @@ def _tune(
     for average in [best.average] if "average" in fixed else AVERAGES:
         evidence = single if average == 1 else _fuse(walks, studies, average)
         settings, loss = tuning.tune(walks, evidence, moves, replace(best, average=average))
-        if loss >= tuning.WORTH_IT * least:
+        if loss >= AVERAGE_WORTH_IT * least:
             break
         best, least, chosen = settings, loss, evidence
     return replace(best, **fixed), chosen

@@ -14,7 +14,7 @@ from edged.locate import bayes
 from edged.locate.bayes import MOTION_RANGE, Settings
 from edged.locate.tracker import SHORTEST_STEP_S, Tracker
 
-CHOICES = {
+CHOICES: dict[str, tuple[Any, ...]] = {
     "stay_s": (4.0, 8.0, 15.0, 30.0, 60.0, 120.0, 300.0, 800.0),
     "weight": (0.1, 0.15, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0),
     "switch_odds": (1.0, 1.5, 3.0),
@@ -53,15 +53,14 @@ def tune(
     """Change one setting at a time while that pays. Returns the settings and their loss."""
     best = start
     while True:
-        tried = [best, *(_changed(best, name, value) for name, values in CHOICES.items() for value in values)]
+        tried = [
+            best,
+            *(replace(best, **{name: value}) for name, values in CHOICES.items() for value in values),
+        ]
         losses = _losses(walks, evidence, doors, tried)
         if losses.min() >= WORTH_IT * losses[0]:
             return best, float(losses[0])
         best = tried[losses.argmin()]
-
-
-def _changed(settings: Settings, name: str, value: Any) -> Settings:
-    return replace(settings, **{name: value})
 
 
 def _losses(walks: Walks, evidence: Evidence, doors: bayes.Belief | None, tried: Sequence[Settings]) -> Any:

@@ -5,10 +5,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
+
+from edged.errors import EdgedError
 
 Belief = NDArray[np.float64]
 Observation = Literal["probabilities", "confusion", "none"]
@@ -31,6 +33,12 @@ class Settings:
     # rooms, and a reading is only a repeat of the last. These are the powers of that motion.
     motion_to_leave: float = 2.5
     motion_to_weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not (min(self.average, self.vote) >= 1 and self.stay_s > 0 and self.weight > 0):
+            raise EdgedError("average and vote must be 1 or more, and stay_s and weight above 0.")
+        if self.observation not in get_args(Observation):
+            raise EdgedError(f"observation must be one of {', '.join(get_args(Observation))}.")
 
 
 def moves(room_count: int, links: Iterable[Sequence[float]]) -> Belief | None:

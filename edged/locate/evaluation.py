@@ -54,8 +54,10 @@ class Evaluation:
         located = [step for step in steps if step.estimate.state == "located"]
         moves = [(i, a, b) for i, (a, b) in enumerate(pairwise(steps), 1) if a.session == b.session]
         doors = [i for i, a, b in moves if a.truth != b.truth]
+        soon_after = ((steps[i], steps[i : i + FOLLOW_WITHIN + 1]) for i in doors)
         followed = [
-            any(s.estimate.room == steps[i].truth for s in steps[i : i + FOLLOW_WITHIN + 1]) for i in doors
+            any((step.session, step.estimate.room) == (first.session, first.truth) for step in soon)
+            for first, soon in soon_after
         ]
         return {
             "scans": len(steps),
@@ -85,13 +87,21 @@ def evaluate(model: Model | str | Path, scans: Iterable[Scan], **settings: Any) 
     averaged = Locator(full.model, **settings | {"observation": "none"})
     single = Locator(full.model, average=1, vote=1, observation="none")
     steps = []
-    for scan in scans:
-        stages = single.update(scan).room, averaged.update(scan).room, full.update(scan)
+    sampled: set[str] = set()
+    for scan in map(Scan.of, scans):
+        sampled.update(dict(scan.readings()))
+        alone = single.update(scan).room
+        combined = alone if averaged.settings == single.settings else averaged.update(scan).room
+        estimate = full.update(scan)
         if scan.room is not None:
-            steps.append(Step(scan.session, scan.room, *stages))
+            steps.append(Step(scan.session, scan.room, alone, combined, estimate))
     if not steps:
         raise EdgedError(
             "No scan names its room, so there is nothing to score. `edged replay` needs no labels."
+        )
+    if sampled.isdisjoint(heads := full.model.metadata["heads"]):
+        raise EdgedError(
+            f"The model needs {' or '.join(heads)}, which these scans lack. Is it the right one?"
         )
     return Evaluation(full.model, steps)
 

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +17,13 @@ from edged.errors import EdgedError, did_you_mean
 MAX_BYTES = 1 << 20  # some 30,000 doors
 USUAL_DOOR_M = 5.0  # between the middles of neighbouring rooms, where the layout does not say
 
-_EXAMPLE = "Write two rooms and optionally the metres between them, such as `kitchen, hall, 4`."
+_EXAMPLE = (
+    "Write two rooms and optionally the metres between them, such as `kitchen, hall, 4`. "
+    "Use commas if a name has a space, and double quotes round one with a comma or a #."
+)
 _COMMENT = re.compile(r'("[^"]*")|#.*')
-_METRES = re.compile(r"(\d{1,6}(?:[.,]\d*)?)\s*m?", re.IGNORECASE)
-_HEADER_WORD = re.compile(r"(from|to|room|a|b|source|target)[ _]?(room|a|b|1|2)?", re.IGNORECASE)
+_METRES = re.compile(r"(\d{1,6}(?:[.,]\d*)?|\.\d+)\s*m?", re.IGNORECASE)
+_LENGTH_HEADING = re.compile(r"m|met(re|er)s?\b.*|dist.*|length.*", re.IGNORECASE)
 
 
 class Door(NamedTuple):
@@ -46,8 +50,7 @@ def parse_layout(text: str) -> list[Door]:
     for number, line in enumerate(unicodedata.normalize("NFC", text).splitlines(), 1):
         try:
             cells = _cells(_COMMENT.sub(r"\1", line))
-            is_header = not doors and len(cells) > 1 and all(map(_HEADER_WORD.fullmatch, cells[:2]))
-            if cells and not (is_header and _names_columns(cells)):
+            if cells and (doors or not _is_header(cells)):
                 doors.append(_door(cells))
         except (ValueError, csv.Error):
             raise EdgedError(f"line {number} ({line.strip()[:60]!r}) is no door. {_EXAMPLE}") from None
@@ -68,9 +71,8 @@ def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in row if cell.strip()]
 
 
-def _names_columns(cells: Sequence[str]) -> bool:
-    """`room 1, room 2` may well be a door, unless a word stands where its length should."""
-    return cells[0].lower() in ("from", "source") or (len(cells) == 3 and not _METRES.fullmatch(cells[2]))
+def _is_header(cells: Sequence[str]) -> bool:
+    return cells[0].lower() in ("from", "source") or bool(cells[2:] and _LENGTH_HEADING.fullmatch(cells[2]))
 
 
 def _door(cells: Sequence[str]) -> Door:
@@ -93,17 +95,28 @@ def match_layout(doors: Iterable[Door], rooms: Sequence[str]) -> list[Door]:
     neighbours = _neighbours(doors)
     for name in sorted(neighbours.keys() - set(rooms)):
         # A passage leads somewhere, so an unsurveyed dead end that resembles a room is a slip.
-        suspects = rooms if len(neighbours[name]) == 1 else set(rooms) - neighbours.keys()
+        # So is a passage whose name is a room's but for a letter; "hall 2" beside "hall 1" is not.
+        suspects = [
+            room
+            for room in rooms
+            if len(neighbours[name]) == 1 or room not in neighbours or _one_slip_apart(name, room)
+        ]
         if hint := did_you_mean(name, suspects):
             raise EdgedError(
                 f"The layout names {name!r}, which was not surveyed.{hint} "
                 "If not, survey it or remove its door."
             )
-    reached = _distances(rooms[0], neighbours, stop_at=set())
+    hub = max(rooms, key=lambda room: len(neighbours.get(room, ())))
+    reached = _distances(hub, neighbours, stop_at=set())
     if missing := [room for room in rooms if room not in reached]:
         names = ", ".join(map(repr, missing[:5])) + (" and others" if missing[5:] else "")
-        raise EdgedError(f"No door in the layout leads from {rooms[0]!r} to {names}. Add one: `room, room`.")
+        raise EdgedError(f"No door in the layout leads from {hub!r} to {names}. Add one: `room, room`.")
     return doors
+
+
+def _one_slip_apart(name: str, room: str) -> bool:
+    same_numbers = re.findall(r"\d+", name) == re.findall(r"\d+", room)
+    return same_numbers and SequenceMatcher(None, name.casefold(), room.casefold()).ratio() > 0.87
 
 
 def links(doors: Iterable[Door], rooms: Sequence[str]) -> list[tuple[int, int, float]]:

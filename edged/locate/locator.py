@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from edged.errors import EdgedError
 from edged.estimate import Estimate, State
 from edged.locate.bayes import Settings
 from edged.locate.head import Evidence, Head, classifiers
@@ -50,20 +49,17 @@ class Locator:
         self._tracker = Tracker(len(self._rooms), described["filter"], self.settings)
         self._located_from = described["filter"]["located_from"]
         self.health = Health({head.radio: head.attendance for head in self._heads})
-        self._session: str | None = None
+        self._session: object = None
         self._estimate: Estimate | None = None
         self._fresh_until = -math.inf
         self._pulses: dict[str, _Pulse] = {}
 
     def update(self, scan: Scan | Mapping[str, Any]) -> Estimate:
         """Take the next scan, as a Scan or its JSON object. Its label is never read."""
-        if not isinstance(scan, Scan):
-            scan = Scan.from_json(scan)
+        scan = Scan.of(scan)
         t = scan.t
-        if not math.isfinite(t):
-            raise EdgedError(f"A scan's time must be a number of seconds, not {t}.")
-        if scan.session != self._session:
-            self._begin(scan.session)
+        if (scan.session, scan.device) != self._session:
+            self._begin((scan.session, scan.device))
         familiar: list[tuple[Head, Evidence]] = []
         counted = False
         for head in self._heads:
@@ -102,7 +98,7 @@ class Locator:
         channels = [mhz for head in self._heads if head.radio == "wifi" for mhz in head.channels]
         return frozenset() if None in channels else frozenset(filter(None, channels))
 
-    def _begin(self, session: str | None) -> None:
+    def _begin(self, session: object) -> None:
         self._session, self._estimate, self._fresh_until = session, None, -math.inf
         self._pulses.clear()
         self._tracker.reset()

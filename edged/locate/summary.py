@@ -13,14 +13,21 @@ _RADIO_NAMES = {"wifi": "Wi-Fi", "gsm": "GSM", "lte": "LTE"}
 
 def summarise(metadata: Mapping[str, Any]) -> list[str]:
     survey, figures = metadata["survey"], metadata["validation"]
+    sessions = _count(survey["sessions"], "session")
     return [
-        f"{len(metadata['rooms'])} rooms, from {survey['scans']:,} scans in {survey['sessions']:,} sessions.",
+        f"{len(metadata['rooms'])} rooms, from {survey['scans']:,} scans in {sessions}.",
+        *_passages(metadata["rooms"], metadata["doors"]),
         *_expectation(figures),
         *_confusions(metadata["rooms"], figures["confusion"]),
         *_needs(survey["scans_by_room"], figures["confusion"]),
         *(f"{_RADIO_NAMES[r]} is left out: it was off in some rooms." for r in survey["radios_left_out"]),
         *(_head(radio, head) for radio, head in metadata["heads"].items()),
     ]
+
+
+def _passages(rooms: Sequence[str], doors: Sequence[Sequence[str]]) -> Iterator[str]:
+    if passages := sorted({name for door in doors for name in door[:2]} - set(rooms)):
+        yield f"In the layout but not surveyed, so taken for passages: {_some(passages)}."
 
 
 def _expectation(figures: Mapping[str, Any]) -> Iterator[str]:
@@ -38,7 +45,8 @@ def _expectation(figures: Mapping[str, Any]) -> Iterator[str]:
         yield "That was measured on sessions held out of training."
     if figures["spliced_walks"]:
         yield "Doorways were not tested, so a real walk does worse. `edged survey tour` adds them."
-    yield f"With other levels and some transmitters gone, in simulation, it is {drifted:.0f}%."
+    if round(drifted) < round(right):
+        yield f"With other levels and some transmitters gone, in simulation, it is {drifted:.0f}%."
 
 
 def _confusions(rooms: Sequence[str], confusion: Sequence[Sequence[int]]) -> Iterator[str]:
@@ -71,9 +79,13 @@ def _head(radio: str, head: Mapping[str, Any]) -> str:
     lost = head["conversion_loss_pct"]
     blend = " + ".join(head["classifiers"])
     return (
-        f"{_RADIO_NAMES[radio]}: {len(head['transmitters'])} transmitters, {blend}; "
-        f"{conversion} {'lost' if lost >= 0 else 'gained'} {abs(lost):.1f} points."
+        f"{_RADIO_NAMES[radio]}: {_count(len(head['transmitters']), 'transmitter')}, {blend}; "
+        f"{conversion} {'lost' if lost >= 0 else 'gained'} {abs(lost):.1f} points of accuracy."
     )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _some(items: Sequence[str]) -> str:

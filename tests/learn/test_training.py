@@ -84,6 +84,7 @@ def test_a_passing_hotspot_gets_no_column(first_survey):
         (lambda scans: [], "No scan has both"),
         (lambda scans: [s for s in scans if s.room == "hall"], "Only 'hall'"),
         (lambda scans: scans[::30], "Too few scans"),
+        (lambda scans: [*scans, replace(scans[0], room="Hall")], "letter case"),
         (lambda scans: [replace(s, wifi={"a": 70}) for s in scans], "negative dBm"),
     ],
 )
@@ -114,10 +115,15 @@ def test_a_real_replanned_network_is_unknown(shared):
 
 
 def test_a_house_with_six_access_points_is_tracked_through_another_adapters_offset(building):
-    few = {bssid for bssid, _ in building.access_points[:6]}
+    few = {bssid for bssid, _ in building.access_points[:12:2]}  # one band of each
 
     def heard(scans, offset_db=0):
         return [replace(s, wifi={k: dbm + offset_db for k, dbm in s.wifi.items() if k in few}) for s in scans]
 
     model, walk = train(heard(building.survey(radios=["wifi"]))), building.walk(3000, radios=["wifi"])
     assert evaluate(model, heard(walk, 8)).error_pct < evaluate(model, heard(walk)).error_pct + 2
+
+
+def test_scans_of_another_radio_are_not_scored_as_all_wrong(first_model):
+    with pytest.raises(EdgedError, match="needs wifi"):
+        evaluate(first_model, [{"t": 0, "room": "hall", "gsm": {"62": -70}}])

@@ -52,3 +52,11 @@ def test_a_room_with_no_way_in_is_named():
 def test_an_unsurveyed_passage_links_the_rooms_along_it():
     doors = match_layout(parse_layout("a stairs\nstairs b 15\nb c"), ["a", "b", "c"])
     assert links(doors, ["a", "b", "c"]) == [(0, 1, 0.25), (1, 2, 1.0)]
+
+
+def test_a_slip_with_two_doors_is_no_passage_but_a_numbered_one_is():
+    rooms = ["bed", "corridor 1", "kitchen"]
+    doors = parse_layout("kitchen, corridor 1\ncorridor 1, corridor 2\ncorridor 2, bed")
+    assert match_layout(doors, rooms) == doors
+    with pytest.raises(EdgedError, match="Did you mean 'kitchen'"):
+        match_layout([*doors, Door("corridor 1", "kitchn"), Door("kitchn", "bed")], rooms)

@@ -7,7 +7,7 @@ from statistics import mean
 
 import pytest
 
-from edged import Locator, Scan
+from edged import EdgedError, Locator, Scan
 from edged.simulate.building import Building
 
 
@@ -144,3 +144,13 @@ def test_a_strange_scan_after_a_long_silence_does_not_revive_the_old_room(floor_
     locator, home = Locator(floor_model), wifi_walk[0]
     assert locator.update(home).room
     assert locator.update(replace(home, t=home.t + 600, wifi={"elsewhere": -50})).state == "unknown"
+
+
+def test_a_modem_with_no_cell_is_no_signal(floor_model):
+    assert Locator(floor_model).update({"t": 0, "gsm": {}, "coverage": {"gsm": []}}).state == "no-signal"
+
+
+@pytest.mark.parametrize("setting", [{"average": 0}, {"stay_s": 0}, {"observation": "labels"}])
+def test_an_impossible_setting_is_refused(floor_model, setting):
+    with pytest.raises(EdgedError, match=next(iter(setting))):
+        Locator(floor_model, **setting)

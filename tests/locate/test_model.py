@@ -1,11 +1,13 @@
+from pathlib import Path
 from random import Random
 
 import pytest
 import tflite
 
-from edged import EdgedError
+from edged import EdgedError, Locator
 from edged.locate import model as model_file
 from edged.locate.model import Model
+from tests.service.harness import ROOMS, scan_in
 
 
 def test_every_cut_and_flipped_bit_is_refused(floor_model):
@@ -38,3 +40,10 @@ def test_the_stock_schema_finds_int8_weights_and_our_metadata(floor_model):
     assert {graph.Tensors(operator.Inputs(1)).Type() for operator in dense} == {tflite.TensorType.INT8}
     assert root.Metadata(0).Name() == b"edged"
     assert floor_model.data.endswith(root.Buffers(root.Metadata(0).Buffer()).DataAsNumpy().tobytes())
+
+
+def test_a_model_saved_in_format_1_still_names_its_rooms():
+    locator = Locator(Path(__file__).with_name("format-1.tflite"))
+    said = [locator.update(scan_in(place, session=room)).room for place, room in enumerate(ROOMS)]
+    assert said == list(ROOMS)
+    assert "3 rooms" in locator.model.summary()[0]
