@@ -88,7 +88,7 @@ class HeadStudy:
         """The points of single-scan accuracy that the int8 file loses, on one fold's held-out scans."""
         heard = self._single
         fold = int(np.bincount(self._fold[heard.step]).argmax())
-        rows = np.flatnonzero((self._fold[heard.step] == fold) & ~self._walks.drifted[heard.step])
+        rows = np.flatnonzero(self._fold[heard.step] == fold)
         rows = np.random.default_rng(0).permutation(rows)[:CONVERSION_SCANS]
         scans, truth = Fingerprint(*(part[rows] for part in heard.scans)), self._walks.room[heard.step[rows]]
         data = write({"trial": _graph(self._blends[fold], self._kept[fold])}, {"heads": ["trial"]})

@@ -30,8 +30,7 @@ from edged.scan import Scan
 Layout = Iterable[Sequence[Any]] | str | Path | None
 Progress = Callable[[str, float], None]  # what is under way, and the share done
 
-AVERAGES = (1, 2, 4)
-AVERAGE_WORTH_IT = 0.97  # held-out evidence is noisier than the final model's, and so overrates smoothing
+AVERAGES = (1, 2, 3)
 
 
 def train(
@@ -153,7 +152,7 @@ def _tune(
     moves: bayes.Belief | None,
     fixed: Mapping[str, Any],
 ) -> tuple[Settings, Evidence]:
-    """Averaging and the filter both smooth, so the filter is tuned afresh for each length of average."""
+    """Averaging and the filter both smooth, so each length of average gets its own, lighter, filter."""
     if fixed.get("observation", "probabilities") != "probabilities" or fixed.get("vote", 1) > 1:
         # The papers' filter takes each label at face value.
         best = replace(Settings(motion_to_leave=0, motion_to_weight=0), **fixed)
@@ -162,11 +161,10 @@ def _tune(
     best = replace(tuning.usual(sharpness), **fixed)
     if walks.spliced:  # a spliced walk has no doorways, and asks for twice the smoothing that real ones do
         return best, single if best.average == 1 else _fuse(walks, studies, best.average)
-    least, chosen = np.inf, single
+    tuned = []
     for average in [best.average] if "average" in fixed else AVERAGES:
         evidence = single if average == 1 else _fuse(walks, studies, average)
-        settings, loss = tuning.tune(walks, evidence, moves, replace(best, average=average))
-        if loss >= AVERAGE_WORTH_IT * least:
-            break
-        best, least, chosen = settings, loss, evidence
-    return replace(best, **fixed), chosen
+        start = replace(best, average=average, stay_s=round(best.stay_s / average**2, 1))
+        tuned.append((*tuning.tune(walks, evidence, moves, start), evidence))
+    settings, _, evidence = min(tuned, key=lambda result: result[1])
+    return replace(settings, **fixed), evidence

@@ -89,13 +89,15 @@ def _splice(
     gaps = np.where(recorded, gaps, period_s)
     scans_in = [np.flatnonzero(usable & (survey.room == room)) for room in range(len(survey.rooms))]
     stays: list[Indices] = []
-    room = int(survey.room[usable][0])
+    room, visits = int(survey.room[usable][0]), np.zeros(len(scans_in))
     while length > 0:
         if len(scans := scans_in[room]):
             count = 2 + int(rng.exponential(max(STAY_S / period_s, STAY_SCANS)))
             stays.append(scans.take(rng.integers(len(scans)) + np.arange(count), mode="wrap"))
             length -= count
-        room = int(rng.choice(len(scans_in), p=None if doors is None else doors[room]))
+        visits[room] += 1
+        lure = (1 if doors is None else doors[room]) * 0.01 ** (visits - visits.min())  # so all get a turn
+        room = int(rng.choice(len(visits), p=lure / lure.sum()))
     scan = np.concatenate(stays)
     return scan, np.cumsum(gaps[scan]), np.repeat(np.arange(len(stays)), list(map(len, stays)))
 

@@ -48,8 +48,10 @@ def moves(room_count: int, links: Iterable[Sequence[float]]) -> Belief | None:
         weights[int(a), int(b)] = weights[int(b), int(a)] = weight
     if not weights.any():
         return None
-    weights[~weights.any(axis=1)] = 1  # to or from a room with no known door, any move is as likely
-    weights[:, ~weights.any(axis=0)] = weights.max(axis=1, keepdims=True) / room_count
+    # Tours may have left rooms out. Between them, those count as one more door from every room.
+    doorless = ~weights.any(axis=1)
+    weights[:, doorless] = 1 / max(doorless.sum(), 1)
+    weights[doorless] = 1
     along: Belief = weights / weights.sum(axis=1, keepdims=True)
     return (1 - OFF_LAYOUT) * along + OFF_LAYOUT / room_count
 

@@ -66,6 +66,8 @@ def format_layout(doors: Iterable[Door]) -> str:
 
 def _cells(line: str) -> list[str]:
     unquoted = re.sub(r'"[^"]*"', "", line.strip())
+    if re.fullmatch(r"[^,;\s]* +[^,;\s]* +\d+,\d+ ?m?", unquoted):
+        unquoted = ""  # the only comma is a decimal one
     separator = next((mark for mark in "\t;," if mark in unquoted), " ")
     row = next(csv.reader([line.strip()], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in row if cell.strip()]

@@ -64,7 +64,7 @@ def _confusions(rooms: Sequence[str], confusion: Sequence[Sequence[int]]) -> Ite
 
 
 def _needs(scans_by_room: Mapping[str, int], confusion: Sequence[Sequence[int]]) -> Iterator[str]:
-    recalls = [row[index] / max(sum(row), 1) for index, row in enumerate(confusion)]
+    recalls = [row[index] / sum(row) if any(row) else 1 for index, row in enumerate(confusion)]
     needy = [
         f"{room} ({scans} scans)"
         for recall, (room, scans) in sorted(zip(recalls, scans_by_room.items(), strict=True))

@@ -127,3 +127,9 @@ def test_a_house_with_six_access_points_is_tracked_through_another_adapters_offs
 def test_scans_of_another_radio_are_not_scored_as_all_wrong(first_model):
     with pytest.raises(EdgedError, match="needs wifi"):
         evaluate(first_model, [{"t": 0, "room": "hall", "gsm": {"62": -70}}])
+
+
+def test_every_room_is_validated_though_a_tour_took_in_only_some(first_survey):
+    model = train(first_survey, walked_doors=[("hall", "kitchen"), ("hall", "study")], classifier="map")
+    scans_by_room = np.sum(model.metadata["validation"]["confusion"], axis=1)
+    assert scans_by_room.min() > scans_by_room.mean() / 2

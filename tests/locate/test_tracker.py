@@ -94,3 +94,8 @@ def test_an_old_sweep_is_not_averaged_in_again():
     window.add(0, np.array([40], np.float32))
     level, _, step_db = window.add(RECENT_S + 1, np.array([20], np.float32))
     assert (level.tolist(), step_db) == ([20], None)
+
+
+def test_a_room_that_no_tour_reached_is_as_near_as_a_neighbour():
+    doors = bayes.moves(3, [(0, 1, 1.0)])
+    assert doors[0, 2] == pytest.approx(doors[0, 1])
