@@ -203,7 +203,7 @@ def test_it_follows_in_managed_mode_too_and_recovers(vm):
     assert mode_of(vm, "wlan1") == "managed"
     assert "wlan0, managed" in wait_for_radio(vm, "wifi", "working")["description"]
     follows(vm, "hall")
-    vm.root(f"rfkill block {RFKILL_ID.format(0)}")
+    vm.root(f"rfkill block {RFKILL_ID.format(1)} && rfkill block {RFKILL_ID.format(0)}")
     wait_for(lambda: vm.ask("Where"), lambda where: where["state"] == "no-signal")
     vm.root("rfkill unblock wifi")
     follows(vm, "kitchen")

@@ -59,9 +59,13 @@ def _modem_manager(port: str) -> Finding:
     fix = f"sudo edged service install --modem {port} && sudo systemctl restart ModemManager"
     if any("ModemManager" in holder for holder in holders(port)):
         return Finding("ModemManager", "fail", f"It has {port} open.", fix)
-    if is_active("ModemManager") and not UDEV_RULE.exists():
+    if is_active("ModemManager") and not _has_udev_rule(port):
         return Finding("ModemManager", "fail", f"It is running, and may take {port}.", fix)
     return Finding("ModemManager", "ok", "It leaves the port alone.")
+
+
+def _has_udev_rule(port: str) -> bool:
+    return UDEV_RULE.exists() and f'"{port.removeprefix("/dev/")}"' in UDEV_RULE.read_text()
 
 
 def _permissions(port: Path, live: RadioStatus | None) -> Finding:
@@ -74,7 +78,7 @@ def _permissions(port: Path, live: RadioStatus | None) -> Finding:
     if for_dialout:
         return Finding("port", "fail", f"You may not open {port}.", "sudo usermod -aG dialout $USER")
     fix = f"sudo chgrp dialout {port} && sudo chmod g+rw {port}"
-    return Finding("port", "fail", f"{port} is not open to the group dialout.", fix)
+    return Finding("port", "fail", f"{port} is not open to dialout. This lasts until a replug.", fix)
 
 
 def _ask_the_modem(settings: ModemSettings) -> Iterator[Finding]:

@@ -18,6 +18,7 @@ class Adapter:
     can_monitor: bool
     in_use: bool  # its radio carries a network link now, or serves another interface
     alone: bool  # the machine has no other radio
+    blocked: bool  # by rfkill
     held: bool  # by NetworkManager, which may be about to connect with it
 
     @property
@@ -63,6 +64,7 @@ def list_adapters() -> list[Adapter]:
             can_monitor=can_monitor,
             in_use=shared or _is_linked(interface),
             alone=len(siblings) + 1 == len(interfaces),
+            blocked=any(links.is_blocked(interface.name, kind) for kind in ("soft", "hard")),
             held=links.held_by_network_manager(interface.index),
         )
         adapters.append(adapter)
@@ -89,7 +91,7 @@ def spares(adapters: list[Adapter]) -> list[Adapter]:
 def choose(settings: WifiSettings, adapters: list[Adapter]) -> tuple[Adapter, bool]:
     """The adapter that the settings mean, and whether to use it in monitor mode."""
     if settings.interface is None:
-        for adapter in adapters:
+        for adapter in sorted(adapters, key=lambda adapter: adapter.blocked):
             if adapter.interface.type == STATION:
                 return adapter, False
         if not adapters:

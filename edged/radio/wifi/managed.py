@@ -20,6 +20,7 @@ class Scanner:
         self, driver: Driver, kernel: Nl80211, index: int, channels_mhz: list[int], counts: Counter[str]
     ) -> None:
         self.channels_mhz = channels_mhz
+        self.refused_mhz: set[int] = set()
         self._driver, self._kernel, self._index, self._counts = driver, kernel, index, counts
 
     async def listen(self, channels_mhz: list[int]) -> Heard:

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from edged.errors import EdgedError
 from edged.radio.source import Plan, boottime
 from edged.radio.wifi import links
 from edged.radio.wifi.driver import Driver
@@ -46,6 +47,7 @@ class Monitor:
 
     def __init__(self, sniffer: "Sniffer", counts: Counter[str], tuner: _Tuner | None = None) -> None:
         self.channels_mhz = tuner.channels_mhz if tuner else []
+        self.refused_mhz: set[int] = set()
         self._sniffer, self._counts, self._tuner = sniffer, counts, tuner
         # Heard on its own channel only, an access point has the same chance in a quick scan as in a sweep.
         self._window = Window(counts, reach_mhz=0) if tuner else Window(counts)
@@ -58,11 +60,15 @@ class Monitor:
         if self._tuner is None:
             await self._dwell(WINDOW_S)
         else:
+            self.refused_mhz = set()
             for mhz in channels_mhz:
                 if await self._tuner.tune(mhz):
                     await self._dwell(DWELL_S)
                 else:
+                    self.refused_mhz.add(mhz)
                     self._counts["refused_channel"] += 1
+            if self.refused_mhz == set(self.channels_mhz):
+                raise EdgedError(f"{self._tuner.interface.name} will not change channel. Is it in other use?")
         self._stopped_t = boottime()
         if overflowed := self._sniffer.overflowed():
             self._counts["overflow"] += overflowed

@@ -1,7 +1,7 @@
 """Which channels each scan visits, and when hearing nothing becomes a fault. It does no I/O."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from edged.radio.wifi.settings import BANDS_MHZ
 from edged.scan import Ranges
@@ -43,8 +43,11 @@ class Schedule:
         self._turn += 1
         return wanted[self._turn % self._turns :: self._turns]
 
-    def coverage(self, visited_mhz: list[int]) -> dict[str, Ranges]:
-        return {} if visited_mhz == self.channels_mhz else {"wifi": tuple((mhz, mhz) for mhz in visited_mhz)}
+    def coverage(self, asked_mhz: list[int], refused_mhz: Container[int] = ()) -> dict[str, Ranges]:
+        """A sweep covers all that the adapter can hear, so it names no channels."""
+        if asked_mhz == self.channels_mhz:
+            return {}
+        return {"wifi": tuple((mhz, mhz) for mhz in asked_mhz if mhz not in refused_mhz)}
 
     def is_evidence(self, heard: bool, t: float) -> bool:
         """Record a scan. An empty one counts only while other turns show that the adapter is not deaf."""

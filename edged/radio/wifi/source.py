@@ -29,6 +29,7 @@ _FAULTS = {
 
 class _Receiver(Protocol):
     channels_mhz: list[int]  # of a full sweep; none if it cannot be tuned
+    refused_mhz: set[int]  # in the last scan
 
     async def listen(self, channels_mhz: list[int]) -> Heard: ...
 
@@ -61,15 +62,16 @@ class _WifiSource:
             raise EdgedError(f"{self._interface} {fault}") from error
 
     async def _scan(self, receiver: _Receiver, schedule: Schedule, plan: Plan) -> Scan | None:
-        began = boottime()
+        began, without_level = boottime(), self._counts["no_level"]
         channels_mhz = schedule.next(plan.focus_mhz, began)
         levels, mhz = await receiver.listen(channels_mhz)
         t = boottime()
         if schedule.is_evidence(bool(levels), t):
-            coverage, took_s = schedule.coverage(channels_mhz), round(t - began, 3)
+            coverage, took_s = schedule.coverage(channels_mhz, receiver.refused_mhz), round(t - began, 3)
             return Scan(t, levels, mhz=mhz, source=self._interface, duration_s=took_s, coverage=coverage)
         if schedule.is_silent(t):
-            hint = "Its frames carry no signal level" if self._counts["no_level"] else "It may have hung"
+            unmeasured = self._counts["no_level"] > without_level
+            hint = "Its frames carry no signal level" if unmeasured else "It may have hung"
             raise EdgedError(f"{self._interface} hears no access point. {hint}, or none is in range.")
         return None
 

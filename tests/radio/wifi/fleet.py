@@ -16,6 +16,7 @@ def adapter(name, interface_type=STATION, **facts):
         can_monitor=True,
         in_use=False,
         alone=False,
+        blocked=False,
         held=False,
     )
     return replace(usual, **facts)

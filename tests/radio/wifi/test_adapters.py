@@ -18,6 +18,10 @@ def test_an_idle_adapter_that_nobody_named_only_scans():
     assert chosen(BOTH) == ("wlan0", False)
 
 
+def test_a_blocked_adapter_gives_way_to_one_that_works():
+    assert chosen([adapter("wlan0", blocked=True), adapter("wlan1")]) == ("wlan1", False)
+
+
 @pytest.mark.parametrize("named", ["wlan1", "02:00:00:00:01:aa", "02-00-00-00-01-AA"])
 def test_a_named_spare_goes_into_monitor_mode(named):
     assert chosen(BOTH, named) == ("wlan1", True)

@@ -25,7 +25,7 @@ def test_a_focus_is_broken_by_a_sweep_now_and_then():
 def test_only_a_partial_scan_has_coverage():
     schedule = Schedule(CHANNELS, 0)
     assert schedule.coverage(CHANNELS) == {}
-    assert schedule.coverage([2412, 2437]) == {"wifi": ((2412, 2412), (2437, 2437))}
+    assert schedule.coverage([2412, 2437, 2467], {2467}) == {"wifi": ((2412, 2412), (2437, 2437))}
 
 
 def test_with_no_focus_that_the_adapter_can_reach_every_scan_is_a_sweep():
