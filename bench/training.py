@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from edged.learn import features, read_scans
 from edged.simulate.building import Building
 
 PAPER_SCANS = 91_044
+SVC_PATIENCE = 3  # times our own time
 # A child inherits its parent's peak memory, so a small Python in between starts the command and reports it.
 MEASURE = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
@@ -80,11 +82,13 @@ def paper(folder: Path) -> Iterator[Row]:
     yield Row("its peak memory", mib, 1024, "limit", "MiB", 1)
     seconds, mib = edged("train", scans, "--classifier", "svm", "-o", folder / "model.tflite")
     x, y = features(read_scans([scans]))
+    svc = get_context("fork").Process(target=SVC(kernel="linear").fit, args=(x, y))
     began = time.monotonic()
-    SVC(kernel="linear").fit(x, y)
-    yield Row(
-        "the same with `--classifier svm`", seconds, time.monotonic() - began, "SVC's fit alone", "s", 1 / 2
-    )
+    svc.start()
+    svc.join(SVC_PATIENCE * seconds)
+    peer = "SVC's fit alone, stopped unfinished" if svc.is_alive() else "SVC's fit alone"
+    svc.kill()
+    yield Row("the same with `--classifier svm`", seconds, time.monotonic() - began, peer, "s", 1 / 2)
     yield Row("its peak memory", mib, 1024, "limit", "MiB", 1)
 
 

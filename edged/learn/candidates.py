@@ -54,10 +54,12 @@ def candidates(classifier: Any, examples: Examples) -> Candidates:
 
 def _recipes(examples: Examples) -> tuple[MapRecipe, dict[str, Recipe]]:
     """Allowing for much drift pays where transmitters are many, and blurs the rooms where they are few."""
-    steps = max(len(examples.rows) // 4, 1_000)
+    scans = len(examples.rows)
+    enough = max(3 * scans, 200)  # steps; a tiny survey is soon learnt
     if len(examples.readings.transmitters) < FEW_TRANSMITTERS:
-        return EXACT_MAP, {"exact network": Recipe(MILD, 50, 0.05, (64, 64), min(3 * steps, 4_000))}
-    hidden, steps = (128 if examples.room_count > 40 else 48,), min(steps, 1_500)
+        steps = min(enough, max(3 * (scans // 4), 3_000), 4_000)
+        return EXACT_MAP, {"exact network": Recipe(MILD, 50, 0.05, (64, 64), steps)}
+    hidden, steps = (128 if examples.room_count > 40 else 48,), min(enough, max(scans // 4, 1_000), 1_500)
     return MapRecipe(), {
         "exact network": Recipe(MILD, 50, 0.05, hidden, steps),
         "sturdy network": Recipe(HARSH, 1, 0.4, hidden, steps),

@@ -33,10 +33,8 @@ class HeadStudy:
         self.examples, self._tried, self._walks = examples, tried, walks
         self._fold = folds.fold[walks.scan]
         self._drift = _drift(examples, walks.one_visit)
-        fold = folds.fold[examples.readings.scan]
-        self._kept = [
-            examples.where(fold != left_out if (fold != left_out).any() else ...) for left_out in range(FOLDS)
-        ]
+        self._row_fold = fold = folds.fold[examples.readings.scan]
+        self._kept = [examples.where(fold != n) if (fold != n).any() else examples for n in range(FOLDS)]
         self._blends = []
         for kept in self._kept:
             self._blends.append(self._fit(kept, dict.fromkeys(tried.names, 1.0)))
@@ -44,7 +42,7 @@ class HeadStudy:
         self._single = heard = listen(walks, examples.readings, self._drift, average=1)
         said = self._held_out(heard, Blend.assess)
         self.weights = choose_weights({name: said[name] for name in tried.names}, walks.room[heard.step])
-        if walks.one_visit and len(self.weights) > 1:
+        if walks.one_visit and len(tried.names) > 1:
             damping = min(1, ONE_VISIT_SHARPNESS / sum(self.weights.values()))
             self.weights = {name: round(weight * damping, 3) for name, weight in self.weights.items()}
         self._blends = [replace(blend, weights=self.weights) for blend in self._blends]
@@ -85,22 +83,17 @@ class HeadStudy:
         }
 
     def conversion_loss_pct(self) -> float:
-        """The points of single-scan accuracy that the int8 file loses, on one fold's held-out scans."""
-        heard = self._single
-        fold = int(np.bincount(self._fold[heard.step]).argmax())
-        rows = np.flatnonzero(self._fold[heard.step] == fold)
-        rows = np.random.default_rng(0).permutation(rows)[:CONVERSION_SCANS]
-        scans, truth = Fingerprint(*(part[rows] for part in heard.scans)), self._walks.room[heard.step[rows]]
-        data = write({"trial": _graph(self._blends[fold], self._kept[fold])}, {"heads": ["trial"]})
-        run = classifiers(Model.from_bytes(data))["trial"]
-        after = [
-            run(**{n: part[[i]] for n, part in scans._asdict().items()})["rooms"] for i in range(len(rows))
-        ]
-        before = self._blends[fold](*scans)["rooms"]
-        accuracy_before, accuracy_after = (
-            (p.argmax(axis=1) == truth).mean() for p in (before, np.vstack(after))
-        )
-        return round(100 * float(accuracy_before - accuracy_after), 2)
+        """The points of single-scan accuracy that the int8 file loses, on held-out scans."""
+        lost = scored = 0
+        for fold, (blend, kept) in enumerate(zip(self._blends, self._kept, strict=True)):
+            rows = np.flatnonzero(self._row_fold == fold)
+            held = self.examples.where(rows[:: 1 + len(rows) // CONVERSION_SCANS])
+            if len(rows) and scored < CONVERSION_SCANS / 2:
+                scans = held.fingerprints()
+                before, after = blend(*scans)["rooms"], _interpreted(_graph(blend, kept), scans)
+                lost += (before.argmax(axis=1) == held.room).sum() - (after.argmax(axis=1) == held.room).sum()
+                scored += len(held.room)
+        return round(100 * float(lost) / max(scored, 1), 2)
 
     def _fit(self, examples: Examples, weights: dict[str, float], fitted: Estimator | None = None) -> Blend:
         others = {
@@ -132,3 +125,9 @@ def _graph(blend: Blend, examples: Examples) -> Graph:
     others = {n: traceable(c, examples) if isinstance(c, Estimator) else c for n, c in blend.others.items()}
     shape = (1, len(examples.readings.transmitters))
     return trace(replace(blend, others=others), dict.fromkeys(Fingerprint._fields, shape))
+
+
+def _interpreted(graph: Graph, scans: Fingerprint) -> Vector:
+    run = classifiers(Model.from_bytes(write({"trial": graph}, {"heads": ["trial"]})))["trial"]
+    rows = zip(*(part[:, None] for part in scans), strict=True)
+    return np.vstack([run(level=level, heard=heard, missed=missed)["rooms"] for level, heard, missed in rows])

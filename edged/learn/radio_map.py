@@ -78,6 +78,9 @@ def fit_radio_map(examples: Examples, recipe: MapRecipe) -> RadioMap:
     level = (level + WEAK_DB * weak) / (presence + weak)
     chance = presence * (1 - MISS) + STRAY
     relative = level - examples.usual_level
+    # Rounded now as the file will round it, or the square below would not match the cross term.
+    step_db = np.maximum(np.abs(relative).max(axis=1, keepdims=True), 1e-6) / 127
+    relative = np.round(relative / step_db) * step_db
     if_heard = np.log(chance) - relative**2 / (2 * recipe.level_sd_db**2)
     if_missed = np.log1p(-chance) * (1 + np.maximum(level - 25, 0) / 20)  # a strong one is seldom missed
     tables = (np.ascontiguousarray(table.T, np.float32) for table in (relative, if_heard, if_missed))
