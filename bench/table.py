@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Row(NamedTuple):
-    """`ours` must be at most `target_ratio` of `peer`. A fixed limit is a peer called "limit" with ratio 1."""
+    """`ours` must be at most `target_ratio` of `peer`. A fixed limit is a peer with ratio 1."""
 
     figure: str
     ours: float
