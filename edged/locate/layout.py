@@ -74,7 +74,10 @@ def _cells(line: str) -> list[str]:
 
 
 def _is_header(cells: Sequence[str]) -> bool:
-    return cells[0].lower() in ("from", "source") or bool(cells[2:] and _LENGTH_HEADING.fullmatch(cells[2]))
+    """A title, or the names of the columns."""
+    if len(cells) == 1 or cells[0].lower() in ("from", "source"):
+        return True
+    return bool(cells[2:] and _LENGTH_HEADING.fullmatch(cells[2]))
 
 
 def _door(cells: Sequence[str]) -> Door:

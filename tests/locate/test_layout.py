@@ -17,6 +17,7 @@ NAMES = st.text(st.sampled_from('ab #,;"é='), min_size=1, max_size=6).map(str.s
         "\ufeffFrom;To;Metres\r\nhall;kitchen;\r\n;;\r\nhall;study;4,5\r\n",
         'Room A,Room B,Distance\n"hall","kitchen",\n"hall","study","4,5"\n',
         "hall kitchen\nhall study 4,5",
+        "sep=,\nGround floor,,\n,,\nhall,kitchen,\nhall,study,4.5",
         "hall\tkitchen\nhall\tstudy\t4.5",
     ],
 )
