@@ -147,7 +147,7 @@ def test_three_surveys_and_training_let_it_follow_in_monitor_mode(vm):
     for room in LEVELS:
         vm.go_to(room)
         vm.pi(f"edged survey {room}")
-    vm.pi("edged train")
+    vm.pi("edged train --classifier map")  # emulated floating point takes 20 minutes over the networks
     follows(vm, "kitchen", "hall")
     assert vm.pi("edged where").strip() == "hall"
     assert "hall" in vm.root("journalctl -t edged ROOM=hall -o cat")

@@ -13,7 +13,7 @@ from edged.simulate.building import Building
 from edged.simulate.modem import SimulatedModem
 from tests.rig.image import PROJECT
 
-PATIENCE_S = 1800  # for a command; under emulation on a busy host, training takes six minutes
+PATIENCE_S = 1800  # for a command, under emulation on a busy host
 CLONE = ("edged", "firmware_profiles", "systemd", "tests/rig", "install.sh", "pyproject.toml", "README.md")
 # What each access point's level is in each room, in dBm. The first carries the Pi's link.
 LEVELS = {"kitchen": (-40, -62, -78, -55), "hall": (-58, -42, -60, -72), "study": (-70, -66, -41, -48)}
