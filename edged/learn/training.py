@@ -153,17 +153,21 @@ def _tune(
     fixed: Mapping[str, Any],
 ) -> tuple[Settings, Evidence]:
     """Averaging and the filter both smooth, so each length of average gets its own, lighter, filter."""
+
+    def averaged(scans: int) -> Evidence:
+        return single if scans == 1 else _fuse(walks, studies, scans)
+
     if fixed.get("observation", "probabilities") != "probabilities" or fixed.get("vote", 1) > 1:
         # The papers' filter takes each label at face value.
         best = replace(Settings(motion_to_leave=0, motion_to_weight=0), **fixed)
-        return best, _fuse(walks, studies, best.average)
+        return best, averaged(best.average)
     sharpness = sum(next(iter(studies.values())).weights.values())
     best = replace(tuning.usual(sharpness), **fixed)
     if walks.spliced:  # a spliced walk has no doorways, and asks for twice the smoothing that real ones do
-        return best, single if best.average == 1 else _fuse(walks, studies, best.average)
+        return best, averaged(best.average)
     tuned = []
     for average in [best.average] if "average" in fixed else AVERAGES:
-        evidence = single if average == 1 else _fuse(walks, studies, average)
+        evidence = averaged(average)
         start = replace(best, average=average, stay_s=round(best.stay_s / average**2, 1))
         tuned.append((*tuning.tune(walks, evidence, moves, start), evidence))
     settings, _, evidence = min(tuned, key=lambda result: result[1])
