@@ -75,6 +75,8 @@ def _print_capture(path: Path, count: int | None, as_json: bool) -> None:
             _print(islice(read_capture(file, counts), count), as_json)
         except EdgedError as error:
             raise EdgedError(f"{path}: {error}") from None
+        if count is None and file.read(1):
+            click.echo(f"{path} is damaged part of the way through. The rest of it was not read.", err=True)
     if not counts["used"]:
         click.echo(f"{path} holds no beacon with a signal level that edged can use.", err=True)
     _print_counts(counts)
@@ -121,7 +123,7 @@ def _describe(scan: Scan) -> str:
         for name, dbm in sorted(levels.items(), key=lambda item: -item[1]):
             mhz = f"  {scan.mhz[name]} MHz" if name in scan.mhz else ""
             lines.append(f"  {printable(name):<17}  {dbm:4.0f} dBm{mhz}")
-    return "\n".join(lines)
+    return "\n".join(lines) or f"{local_time(scan.t)}  nothing heard"
 
 
 def _print_counts(counts: Mapping[str, int]) -> None:

@@ -7,16 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from edged.radio.wifi.headers import ENDS_WITH_FCS, LINK_TYPE_RADIOTAP
 from edged.simulate.building import WIFI_SCAN_S, AccessPoint, Building, Visit
 
-LINK_TYPE_RADIOTAP = 127
 BEACONS_PER_SCAN = 3  # a hopping adapter stays on each channel for about three beacon intervals
 _BEACON_JITTER_DB = 1.0
 
 # Version, padding, length, present bits; then timer, flags, rate, frequency, channel flags and level.
 _RADIOTAP = struct.Struct("<BxHIQBBHHb")
 _TIMER_FLAGS_RATE_CHANNEL_LEVEL = 0b10_1111
-_ENDS_WITH_FCS = 0x10
 
 
 def beacon(access_point: AccessPoint, dbm: int, timer_us: int = 0) -> bytes:
@@ -32,7 +31,7 @@ def beacon(access_point: AccessPoint, dbm: int, timer_us: int = 0) -> bytes:
         + struct.pack("<QHH", timer_us, 100, 0x0001)  # every 102.4 ms, from an access point
         + b"".join(bytes([tag, len(value)]) + value for tag, value in elements.items())
     )
-    fields = (timer_us, _ENDS_WITH_FCS, half_mbps, mhz, channel_flags, dbm)
+    fields = (timer_us, ENDS_WITH_FCS, half_mbps, mhz, channel_flags, dbm)
     header = _RADIOTAP.pack(0, _RADIOTAP.size, _TIMER_FLAGS_RATE_CHANNEL_LEVEL, *fields)
     return header + frame + struct.pack("<I", zlib.crc32(frame))
 
@@ -41,10 +40,8 @@ def beacons(building: Building, visit: Visit) -> Iterator[tuple[float, bytes]]:
     """Each frame that is heard on a visit, in order, with its time."""
     rng = building.random("beacons", visit.session, visit.start_t)
     for scan in building.scans(visit, ["wifi"]):
-        heard = [
-            (AccessPoint(b, scan.mhz[b]), dbm) for b, dbm in (scan.wifi or {}).items()
-        ] * BEACONS_PER_SCAN
-        heard.sort(key=lambda pair: pair[0].mhz)
+        levels = [(AccessPoint(bssid, scan.mhz[bssid]), dbm) for bssid, dbm in (scan.wifi or {}).items()]
+        heard = sorted(levels * BEACONS_PER_SCAN, key=lambda pair: pair[0].mhz)
         times = np.linspace(scan.t - WIFI_SCAN_S, scan.t, len(heard), endpoint=False).tolist()
         jitters_db = rng.normal(0, _BEACON_JITTER_DB, len(heard)).tolist()
         for t, (access_point, dbm), jitter_db in zip(times, heard, jitters_db, strict=True):

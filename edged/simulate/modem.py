@@ -1,18 +1,16 @@
 """A Telit GT864 that stands in the building and answers AT commands."""
 
-import os
 import re
-import select
 import threading
 import time
-import tty
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
 from edged.simulate.building import CARRIERS, Building
 from edged.simulate.floor import ROOMS, Point
+from edged.simulate.serial_line import serial_port, serve_commands
 
 _ANSWERS = {
     "AT+CGMI": "Telit",
@@ -21,10 +19,9 @@ _ANSWERS = {
     "ATI": "332",
     "AT+CFUN?": "+CFUN: 1",
 }
-_ACCEPTED = re.compile(r"AT(E[01]|V1|\+CMEE=\d|#MONI=7|#CSURV(F|EXT)=0)?")
+_ACCEPTED = re.compile(r"AT(E[01]|V1|\+CMEE=\d|#MONI=[07]|#CSURV(F|EXT)=0)?")
 _SURVEY = re.compile(r"AT#CSURV(C?)(?:=(\d{1,4}),(\d{1,4}))?")
 _DECODABLE_DBM = -90  # a weaker carrier is reported without a cell's identity
-_LONGEST_COMMAND = 256
 
 
 class SimulatedModem:
@@ -78,24 +75,7 @@ class SimulatedModem:
     def _survey(self, first: int, last: int, numeric: bool) -> list[str]:
         if self._carrier_s:
             time.sleep(self._carrier_s * sum(first <= arfcn <= last for arfcn in CARRIERS))
-        records = []
-        for arfcn, dbm in self._heard(first, last).items():
-            fields: list[tuple[str, object]] = [("arfcn", arfcn), ("rxLev", dbm)]
-            if dbm >= _DECODABLE_DBM:
-                fields.insert(1, ("bsic", arfcn % 64))
-                fields += [
-                    ("ber", "0.00"),
-                    ("mcc", "001"),
-                    ("mnc", "01"),
-                    ("lac", 100),
-                    ("cellId", 7000 + arfcn),
-                ]
-                fields += [("cellStatus", 0 if numeric else "CELL_SUITABLE"), ("numArfcn", 2)]
-                fields.append(("arfcn", f"{arfcn} {arfcn ^ 1}"))
-            if numeric:
-                records.append(",".join(str(value) for _, value in fields))
-            else:
-                records.append(" ".join(f"{label}: {value}" for label, value in fields))
+        records = [_record(arfcn, dbm, numeric) for arfcn, dbm in self._heard(first, last).items()]
         return ["Network survey started ...", *records, "Network survey ended", "OK"]
 
     def _neighbours(self) -> list[str]:
@@ -107,35 +87,13 @@ class SimulatedModem:
         return ["#MONI: Cell BSIC LAC CellId ARFCN Power C1 C2 TA RxQual PLMN", *rows, "OK"]
 
 
-def serve_commands(fd: int, reply: Callable[[str], bytes], stop: threading.Event | None = None) -> None:
-    """Read commands, each ended by a carriage return, and write what `reply` makes of them."""
-    stop = stop or threading.Event()
-    received = unsent = b""
-    os.set_blocking(fd, False)
-    with suppress(OSError):  # the other end went away
-        while not stop.is_set():
-            readable, writable, _ = select.select([fd], [fd] if unsent else [], [], 0.05)
-            if writable:
-                unsent = unsent[os.write(fd, unsent) :]
-            if readable:
-                if not (data := os.read(fd, 4096)):
-                    return
-                *commands, received = (received[-_LONGEST_COMMAND:] + data).split(b"\r")
-                unsent += b"".join(reply(c.strip().decode(errors="replace")) for c in commands if c.strip())
-
-
-@contextmanager
-def serial_port(reply: Callable[[str], bytes]) -> Iterator[str]:
-    """A pty with `reply` behind it. Leaving the context unplugs it."""
-    near, far = os.openpty()  # `far` stays open, so that clients may come and go
-    tty.setraw(far)
-    stop = threading.Event()
-    thread = threading.Thread(target=serve_commands, args=(near, reply, stop), daemon=True)
-    thread.start()
-    try:
-        yield os.ttyname(far)
-    finally:
-        stop.set()
-        thread.join()
-        os.close(near)
-        os.close(far)
+def _record(arfcn: int, dbm: int, numeric: bool) -> str:
+    if dbm < _DECODABLE_DBM:
+        return f"{arfcn},{dbm}" if numeric else f"arfcn: {arfcn} rxLev: {dbm}"
+    bsic, cell, carriers = arfcn % 64, 7000 + arfcn, f"{arfcn} {arfcn ^ 1}"
+    if numeric:
+        return f"{arfcn},{bsic},{dbm},0.00,001,01,100,{cell},0,2,{carriers}"
+    return (
+        f"arfcn: {arfcn} bsic: {bsic} rxLev: {dbm} ber: 0.00 mcc: 001 mnc: 01 lac: 100 cellId: {cell} "
+        f"cellStatus: CELL_SUITABLE numArfcn: 2 arfcn: {carriers}"
+    )

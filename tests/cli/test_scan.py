@@ -3,7 +3,7 @@ import time
 
 from edged.simulate.building import Building
 from edged.simulate.modem import SimulatedModem
-from tests.radio.wifi.frames import AP, OTHER, beacon, pcap
+from tests.radio.wifi.frames import AP, OTHER, beacon, pcap, pcapng
 
 
 def test_a_capture_prints_scans_and_counts_what_it_dropped(edged, tmp_path):
@@ -15,6 +15,16 @@ def test_a_capture_prints_scans_and_counts_what_it_dropped(edged, tmp_path):
     plain = edged("scan", "--capture", path, "--count", 1).stdout
     assert f"{AP}   -60 dBm  2437 MHz" in plain
     assert OTHER not in plain
+
+
+def test_a_capture_that_is_damaged_part_of_the_way_says_so(edged, tmp_path):
+    whole = pcapng([127], [(0, beacon())])
+    (tmp_path / "whole").write_bytes(whole)
+    (tmp_path / "damaged").write_bytes(whole + bytes(64) + whole)
+    assert "not read" not in edged("scan", "--capture", tmp_path / "whole").stderr
+    done = edged("scan", "--capture", tmp_path / "damaged")
+    assert AP in done.stdout
+    assert "The rest of it was not read" in done.stderr
 
 
 def test_a_modems_scans_carry_the_time_of_day(edged):

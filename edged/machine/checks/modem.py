@@ -10,9 +10,9 @@ from edged.errors import EdgedError
 from edged.machine.checks import Finding, RadioStatus, as_the_daemon_sees_it
 from edged.machine.files import UDEV_RULE
 from edged.machine.install import is_active
-from edged.radio.modem.port import holders
+from edged.radio.modem.device import holders
+from edged.radio.modem.examination import examine
 from edged.radio.modem.settings import ModemSettings
-from edged.radio.modem.source import examine
 
 
 def check_modem(settings: ModemSettings, live: RadioStatus | None) -> Iterator[Finding]:

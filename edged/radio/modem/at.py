@@ -6,8 +6,8 @@ from dataclasses import dataclass
 MAX_LINE_BYTES = 16_384  # some firmware runs a survey's records together
 
 _LINE_END = re.compile(rb"[\r\n]+")
-_NOISE = bytes([*range(0x21), *range(0x7F, 0x100)])
-_NOISE_SPOILS_ITS_FIELD = bytes.maketrans(_NOISE, b"?" * 9 + b" " + b"?" * 22 + b" " + b"?" * 129)
+_BLANK_OR_NOISE = bytes([*range(0x21), *range(0x7F, 0x100)])
+_NOISE = re.compile(rb"[^ -~]")
 _NOISE_BEFORE_A_REPLY = re.compile(rb"\A.*[^\t -~](?=OK\Z|[+#^][A-Z]+:)")  # some of it may be printable
 _FINAL = re.compile(r"OK|ERROR|\+CM[ES] ERROR:.*|COMMAND NOT SUPPORT|ABORTED")
 _BOOTED = re.compile(r"RDY|\^SYSSTART.*|\+WIND: 3")
@@ -70,7 +70,9 @@ class LineReader:
 
 
 def _without_noise(raw: bytes) -> str:
-    return _NOISE_BEFORE_A_REPLY.sub(b"", raw.strip(_NOISE)).translate(_NOISE_SPOILS_ITS_FIELD).decode()
+    """Noise around a line is dropped. Inside it, noise becomes "?", which spoils just that field."""
+    line = _NOISE_BEFORE_A_REPLY.sub(b"", raw.strip(_BLANK_OR_NOISE))
+    return _NOISE.sub(b"?", line.replace(b"\t", b" ")).decode()
 
 
 def is_final(line: str) -> bool:

@@ -1,24 +1,22 @@
 """The serial port: the one place where a modem is written to and read, without blocking the event loop."""
 
 import asyncio
-import errno
 import os
 import termios
 from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from pathlib import Path
 
 import serial
 
 from edged.errors import EdgedError
 from edged.radio.modem.at import LineReader, Reply, is_final
+from edged.radio.modem.device import close_device, holders, open_device
 
 ANSWER_S = 2.0  # ordinary commands take at most 300 ms
 QUIET_S = 0.1  # a burst of output has ended after this much silence
 MAX_REPLY_BYTES = 512 * 1024  # 548 carriers, each with its neighbour lists, take under half of this
 MAX_REPLY_LINES = 10_000  # so that reading a reply never holds up the event loop for long
-_READS_WHAT_IT_HOLDS = ("ModemManager", "pppd", "agetty")
 _WAKE_S = 0.5
 _WAKE_TRIES = 10  # an autobauding SIM800 is deaf for up to 5 s after it starts
 _OTHER_BAUDS = (9600, 115_200, 57_600, 38_400, 19_200)
@@ -27,7 +25,7 @@ _REPLY_AFTER_BOOT_S = 3.0
 
 class Port:
     def __init__(self, device: serial.Serial) -> None:
-        self.path = device.port
+        self.path = str(device.port)
         self._device = device
         self._reader = LineReader()
         self._lines: deque[str] = deque()
@@ -44,11 +42,12 @@ class Port:
             if speed != self._device.baudrate:
                 with suppress(OSError, termios.error):  # unplugged, as the next command will find
                     await asyncio.to_thread(setattr, self._device, "baudrate", speed)
-            for_words = self._received_bytes > 0  # it may be printing results as digits
-            if (await self.ask("ATV1" if for_words else "AT", _WAKE_S)).result:
+            # If it sent something that was no result, it may be printing results as digits.
+            greeting = "ATV1" if self._received_bytes else "AT"
+            if (await self.ask(greeting, _WAKE_S)).result:
                 await self.listen()  # that result may have been an earlier command's
                 return
-        others = await asyncio.to_thread(holders, str(self.path))
+        others = await asyncio.to_thread(holders, self.path)
         raise EdgedError(
             f"No modem answers on {self.path}. "
             + (f"It is also open in {', '.join(others)}. " if others else "")
@@ -130,56 +129,11 @@ class Port:
 
 @asynccontextmanager
 async def open_port(path: str, baud: int) -> AsyncIterator[Port]:
-    device = await asyncio.to_thread(_open, path, baud)
+    device = await asyncio.to_thread(open_device, path, baud)
     try:
         yield Port(device)
     finally:
-        await asyncio.to_thread(_close, device)
-
-
-def holders(path: str) -> list[str]:
-    """Other programs that have the port open. Only root sees those of other users."""
-    device, found = os.path.realpath(path), []
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if int(process.name) != os.getpid() and device in map(_target, (process / "fd").iterdir()):
-                found.append(f"{(process / 'comm').read_text(errors='replace').strip()} (pid {process.name})")
-    return found
-
-
-def _target(link: Path) -> str:
-    with suppress(OSError):
-        return str(link.readlink())
-    return ""
-
-
-def _open(path: str, baud: int) -> serial.Serial:
-    others = holders(path)
-    if any(other.startswith(_READS_WHAT_IT_HOLDS) for other in others):  # root could open it regardless
-        raise _in_use(path, others)
-    try:
-        return serial.Serial(path, baud, exclusive=True)
-    except (OSError, ValueError, termios.error) as error:
-        code = getattr(error, "errno", None)
-    if code in (errno.EBUSY, errno.EAGAIN):
-        raise _in_use(path, others)
-    if code == errno.EACCES:
-        raise EdgedError(f"No permission to open {path}. Run `sudo adduser $USER dialout`, and log in again.")
-    problem = "does not exist" if code == errno.ENOENT else "cannot be opened as a serial port"
-    raise EdgedError(f"{path} {problem}. Plug the modem in; `ls /dev/serial/by-id/` lists the ports.")
-
-
-def _in_use(path: str, others: list[str]) -> EdgedError:
-    return EdgedError(
-        f"{path} is held by {', '.join(others) or 'another program, such as ModemManager or edged itself'}. "
-        "Stop that, or name the modem's other AT port. `edged doctor` says how to keep ModemManager off it."
-    )
-
-
-def _close(device: serial.Serial) -> None:
-    with suppress(OSError, termios.error):
-        device.reset_output_buffer()  # or the kernel waits up to 30 s for a dead modem to take it
-    device.close()
+        await asyncio.to_thread(close_device, device)
 
 
 def _now() -> float:

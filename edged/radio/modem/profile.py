@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from edged.errors import EdgedError, did_you_mean
-from edged.radio.modem.bands import BANDS, PAPER_BANDS, band_ranges, channels
+from edged.radio.modem.bands import BANDS, PAPER_BANDS, band_ranges
 from edged.radio.modem.decoders import DECODERS
 from edged.radio.modem.rows import Row, fields
 from edged.scan import Ranges
@@ -83,18 +83,22 @@ class Survey:
             yield Step(self.commands)
             return
         for band in bands or PAPER_BANDS:
-            if "band" in self._blanks and band not in self.band_codes:
-                continue
-            code = self.band_codes.get(band)
-            if self._blanks == {"band"}:
-                yield Step(tuple(c.format(band=code) for c in self.commands), BANDS[band])
-                continue
-            for first, last in band_ranges([band], SINGLE_CHANNELS if self.by_channel else RANGE_CHANNELS):
-                each = channels(((first, last if self.by_channel else first),))
-                filled = (
-                    c.format(band=code, first=first, last=last, arfcn=n) for n in each for c in self.commands
-                )
-                yield Step(tuple(filled), ((first, last),))
+            if band in self.band_codes or "band" not in self._blanks:
+                yield from self._steps_in(band)
+
+    def _steps_in(self, band: str) -> Iterator[Step]:
+        code = self.band_codes.get(band)
+        if self._blanks == {"band"}:
+            yield Step(self._filled(band=code), BANDS[band])
+            return
+        for first, last in band_ranges([band], SINGLE_CHANNELS if self.by_channel else RANGE_CHANNELS):
+            commands: tuple[str, ...] = ()
+            for arfcn in range(first, last + 1) if self.by_channel else [first]:
+                commands += self._filled(band=code, first=first, last=last, arfcn=arfcn)
+            yield Step(commands, ((first, last),))
+
+    def _filled(self, **blanks: int | None) -> tuple[str, ...]:
+        return tuple(command.format(**blanks) for command in self.commands)
 
     def read(self, lines: Sequence[str]) -> Heard:
         """Every row is tried on every line. A transmitter that is named twice keeps its stronger level."""

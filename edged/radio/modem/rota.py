@@ -75,9 +75,11 @@ class Rota:
             self._count_barren(turn, outcome, t - began_t, t)
         if not (outcome.heard or (turn.working and outcome.complete)):
             return False
-        # The port carries one command at a time, so a long sweep leaves the quick list a third of it.
-        shared = any(other is not turn for other in self.working)
-        self._due_t[turn.survey.kind] = t + max(turn.survey.pause_s, shared * (t - began_t) / 2)
+        pause_s = turn.survey.pause_s
+        if any(other is not turn for other in self.working):
+            # The port carries one command at a time, so a long sweep leaves the quick list a third of it.
+            pause_s = max(pause_s, (t - began_t) / 2)
+        self._due_t[turn.survey.kind] = t + pause_s
         return True
 
     def _ready_t(self, turn: Turn) -> float:

@@ -106,7 +106,8 @@ def _reading(values: dict[str, str], rxlev_0_dbm: int) -> Reading | None:
     dbm = _dbm(unit, float(values[unit]), rxlev_0_dbm)
     if "arfcn" in values:
         arfcn = int(values["arfcn"])
-        arfcn -= 1024 * (arfcn in _FLAGGED_PCS)
+        if arfcn in _FLAGGED_PCS:
+            arfcn -= 1024
         empty_slot = arfcn == 0 and dbm <= -110
         if arfcn in _ARFCNS and not empty_slot and _GSM_DBM[0] <= dbm <= _GSM_DBM[1]:
             return Reading("gsm", str(arfcn), dbm)

@@ -1,8 +1,7 @@
-"""A modem as a source of scans, and a look at one for `edged doctor`."""
+"""A modem as a source of scans."""
 
 import asyncio
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
 
 from edged.errors import EdgedError
 from edged.radio.modem.bands import channels
@@ -11,44 +10,14 @@ from edged.radio.modem.rota import Outcome, Rota, Turn
 from edged.radio.modem.session import Session, open_session
 from edged.radio.modem.settings import ModemSettings
 from edged.radio.source import Details, Plan, Source, boottime
-from edged.scan import Ranges, Scan
+from edged.scan import Levels, Ranges, Scan
 
 DEAF_S = 60.0  # a modem that has just started finds its first cell within this
 NAME = "modem"
 
 
-@dataclass(frozen=True, slots=True)
-class Examination:
-    identity: str
-    profile: str | None  # None if no profile knows this modem, and no survey heard a cell
-    surveys: tuple[str, ...]  # the one that heard a cell; empty if none did
-    sim: str  # ready, absent, locked or unknown
-    transmits: bool  # False only when it is known that it cannot join a network
-
-
 def modem_source(settings: ModemSettings) -> Source:
     return _ModemSource(settings)
-
-
-async def examine(settings: ModemSettings) -> Examination:
-    """Identify the modem, and try its surveys until one hears a cell. That may take a sweep's time."""
-    profiles = await asyncio.to_thread(chosen_profiles, settings)
-    async with open_session(settings) as session:
-        transmits = session.transmits  # as found, before any survey switches it off
-        profiles = likeliest(profiles, session.identity)
-        rota, began_t = Rota(profiles, settings.bands), boottime()
-        while not rota.working and (turn := rota.next(began_t)):
-            await _take(turn, rota, session)
-    known = [turn.profile for turn in rota.working] or [
-        profile for profile in profiles if settings.profile or profile.likeness(session.identity)
-    ]
-    return Examination(
-        identity=session.identity,
-        profile=known[0].name if known else None,
-        surveys=tuple(turn.survey.name for turn in rota.working),
-        sim=session.sim,
-        transmits=transmits,
-    )
 
 
 class _ModemSource:
@@ -64,7 +33,7 @@ class _ModemSource:
             heard_t = boottime()
             while True:
                 if turn := rota.next(boottime()):
-                    scan = await _take(turn, rota, session)
+                    scan = await take_turn(turn, rota, session)
                     self._describe(rota, session)
                     if scan:
                         yield scan
@@ -78,16 +47,18 @@ class _ModemSource:
                 await asyncio.sleep(min(rota.next_t() - boottime(), DEAF_S / 2))
 
     def _describe(self, rota: Rota, session: Session) -> None:
-        profile = [f"profile {turn.profile.name}" for turn in rota.working[:1]]
-        surveys = [turn.survey.name for turn in rota.working]
-        held = ["no sweeps while it carries data"] * session.held_for_data
-        emission = "may transmit" if session.transmits else "only receives"
-        parts = (self._settings.port, *profile, *surveys, *held, emission)
-        self.details.description = ", ".join(filter(None, parts))
+        parts = [session.port.path]
+        if working := rota.working:
+            parts += [f"profile {working[0].profile.name}", *(turn.survey.name for turn in working)]
+        if session.held_for_data:
+            parts.append("no sweeps while it carries data")
+        parts.append("may transmit" if session.transmits else "only receives")
+        self.details.description = ", ".join(parts)
         self.details.counts = {"restarts": session.port.boots} if session.port.boots else {}
 
 
-async def _take(turn: Turn, rota: Rota, session: Session) -> Scan | None:
+async def take_turn(turn: Turn, rota: Rota, session: Session) -> Scan | None:
+    """Run the turn's next step, and tell the rota how it went. None if that gave no evidence."""
     step, began_t = turn.step, boottime()
     outcome = await session.run(turn.survey, step)
     t = boottime()
@@ -110,17 +81,20 @@ def _coverage(turn: Turn, asked: Ranges | None, outcome: Outcome) -> dict[str, R
 
     A neighbour list beside a sweep says nothing of what it leaves out, and nor does a sweep cut short.
     """
-    if turn.survey.kind != "sweep":
-        if not any(survey.kind == "sweep" for survey in turn.profile.surveys):
-            return {}
-    elif outcome.complete and not asked:
+    if all(survey.kind != "sweep" for survey in turn.profile.surveys):
         return {}
-    elif outcome.complete and asked and set(map(int, outcome.heard.get("gsm", ()))) <= set(channels(asked)):
-        return {"gsm": asked}
-    return {
-        radio: tuple((n, n) for n in sorted({int(key.partition("/")[0]) for key in levels}))
-        for radio, levels in outcome.heard.items()
-    }
+    heard = {radio: _channels_of(levels) for radio, levels in outcome.heard.items()}
+    if turn.survey.kind == "sweep" and outcome.complete:
+        if not asked:
+            return {}
+        if heard.get("gsm", set()) <= set(channels(asked)):
+            return {"gsm": asked}
+    return {radio: tuple((n, n) for n in sorted(numbers)) for radio, numbers in heard.items()}
+
+
+def _channels_of(levels: Levels) -> set[int]:
+    """An LTE cell's name is its channel, a slash and its PCI."""
+    return {int(transmitter.partition("/")[0]) for transmitter in levels}
 
 
 def _why_deaf(rota: Rota, session: Session) -> EdgedError:

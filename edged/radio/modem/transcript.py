@@ -33,7 +33,9 @@ async def record(settings: ModemSettings, commands: Sequence[str]) -> AsyncGener
             reply = await session.ask(command, OWN_COMMAND_S)
             readings = [survey.read(reply.lines) for survey in surveys if survey.sends(command)]
             yield _block(command, reply, readings)
-        for survey in () if commands else surveys:
+        if commands:
+            return
+        for survey in surveys:
             if survey.kind != "pushed" and (step := next(survey.steps(settings.bands), None)):
                 for command, reply in zip(step.commands, await session.replies(survey, step), strict=False):
                     yield _block(command, reply, [survey.read(reply.lines)])
@@ -58,12 +60,13 @@ def without_identifiers(line: str, readings: Sequence[Heard]) -> str:
         text = found[0]
         if text.isdecimal() and len(text) <= 6 and ({int(text), int(text) - 1024} & read or int(text) < 100):
             return text  # a channel, or a level with leading zeros
-        return "".join(
-            random.choice("0123456789" if c.isdigit() else "abcdef" if c.islower() else "ABCDEF")
-            for c in text
-        )
+        return "".join(map(_random_like, text))
 
     return _IDENTIFIER.sub(replace, line)
+
+
+def _random_like(digit: str) -> str:
+    return random.choice(next(kind for kind in ("0123456789", "abcdef", "ABCDEF") if digit in kind))
 
 
 def _block(command: str, reply: Reply, readings: Sequence[Heard]) -> str:

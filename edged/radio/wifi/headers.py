@@ -12,22 +12,20 @@ from edged.errors import EdgedError
 Header = tuple[int, int, int, int | None]
 HeaderReader = Callable[[bytes], Header]
 
+LINK_TYPE_802_11, LINK_TYPE_RADIOTAP, LINK_TYPE_PPI = 105, 127, 192
 MALFORMED = (IndexError, ValueError, struct.error)
 ENDS_WITH_FCS = 0x10
 FAILED_FCS = 0x40
 
-# Each radiotap field's size and alignment, by its presence bit.
-_FIELDS = (
-    *((8, 8), (1, 1), (1, 1), (4, 2), (2, 2), (1, 1), (1, 1), (2, 2), (2, 2), (2, 2), (1, 1), (1, 1), (1, 1)),
-    *((1, 1), (2, 2), (2, 2), (1, 1), (1, 1), (8, 4), (3, 1), (8, 4), (12, 2), (12, 8), (12, 2), (12, 2)),
-    *((6, 2), (1, 1), (4, 2)),
-)
+# Each radiotap field's size and alignment in bytes, by its presence bit.
+_SIZES = (8, 1, 1, 4, 2, 1, 1, 2, 2, 2, 1, 1, 1, 1, 2, 2, 1, 1, 8, 3, 8, 12, 12, 12, 12, 6, 1, 4)
+_ALIGNMENTS = (8, 1, 1, 2, 2, 1, 1, 2, 2, 2, 1, 1, 1, 1, 2, 2, 1, 1, 4, 1, 4, 2, 8, 2, 2, 2, 1, 2)
 _FLAGS, _CHANNEL, _DBM_SIGNAL, _EXTENDED_CHANNEL = 1, 3, 5, 18
 _RADIOTAP_NEXT, _VENDOR_NEXT = 1 << 29, 1 << 30
 _FIELD_BITS = _RADIOTAP_NEXT - 1
 
 _PPI_COMMON = 2
-_LINK_TYPE_802_11 = 105
+_PPI_ENDS_WITH_FCS, _PPI_FAILED_FCS = 0x1, 0x4
 
 # A driver uses a handful of layouts, and working one out costs more than all the rest of a frame.
 _Layout = tuple[int, int, int, int]  # the offsets of a Header's four parts; 0 for one that is absent
@@ -37,9 +35,9 @@ _MAX_LAYOUTS = 256
 
 def header_reader(link_type: int) -> HeaderReader:
     """The reader for a pcap link type."""
-    if link_type == 127:
+    if link_type == LINK_TYPE_RADIOTAP:
         return read_radiotap
-    if link_type == 192:
+    if link_type == LINK_TYPE_PPI:
         return read_ppi
     raise EdgedError(
         f"Link type {link_type} carries no signal level that edged can read. "
@@ -61,46 +59,58 @@ def read_radiotap(frame: bytes) -> Header:
 
 
 def _find_layout(frame: bytes, end: int) -> _Layout:
-    """Walk to the first level in dBm: the overall one if the driver gives it, else its first antenna's."""
     version, length = struct.unpack_from("<BxH", frame)
-    found: dict[int, int] = {}
-    at, namespace, cacheable = end, _RADIOTAP_NEXT, True
-    for (word,) in struct.iter_unpack("<I", frame[4:end]):
-        if namespace == _RADIOTAP_NEXT:
-            for bit, (size, alignment) in enumerate(_FIELDS):
-                if word >> bit & 1:
-                    at += -at % alignment
-                    if at + size <= length:
-                        found.setdefault(bit, at)
-                    at += size
-        known_bits = {_RADIOTAP_NEXT: len(_FIELDS), _VENDOR_NEXT: 32}.get(namespace, 0)
-        if _DBM_SIGNAL in found or (word & _FIELD_BITS) >> known_bits:  # nothing can be found past those
-            break
-        if word & _VENDOR_NEXT:
-            at += at % 2
-            at += 6 + struct.unpack_from("<4xH", frame, at)[0]
-            cacheable = False  # the next frame's vendor data may be longer
-        namespace = word & (_RADIOTAP_NEXT | _VENDOR_NEXT) or (_VENDOR_NEXT * (namespace == _VENDOR_NEXT))
     if version != 0 or length < end:
         raise ValueError("not a radiotap header")
-    mhz_at = found.get(_CHANNEL) or (found[_EXTENDED_CHANNEL] + 4 if _EXTENDED_CHANNEL in found else 0)
-    layout = length, found.get(_FLAGS, 0), mhz_at, found.get(_DBM_SIGNAL, 0)
-    if cacheable:
+    offsets, past_vendor_data = _find_fields(frame, end, length)
+    mhz_at = offsets.get(_CHANNEL, 0)
+    if not mhz_at and _EXTENDED_CHANNEL in offsets:
+        mhz_at = offsets[_EXTENDED_CHANNEL] + 4
+    layout = length, offsets.get(_FLAGS, 0), mhz_at, offsets.get(_DBM_SIGNAL, 0)
+    if not past_vendor_data:  # which may be longer in the next frame
         if len(_layouts) >= _MAX_LAYOUTS:
             _layouts.clear()
         _layouts[frame[:end]] = layout
     return layout
 
 
+def _find_fields(frame: bytes, end: int, length: int) -> tuple[dict[int, int], bool]:
+    """Offsets by presence bit, up to the first level: the overall one if given, else the first antenna's."""
+    offsets: dict[int, int] = {}
+    at, namespace, past_vendor_data = end, _RADIOTAP_NEXT, False
+    for (word,) in struct.iter_unpack("<I", frame[4:end]):
+        unknown_fields = 0 if namespace == _VENDOR_NEXT else word & _FIELD_BITS
+        if namespace == _RADIOTAP_NEXT:
+            unknown_fields >>= len(_SIZES)
+            for bit, (size, alignment) in enumerate(zip(_SIZES, _ALIGNMENTS, strict=True)):
+                if word >> bit & 1:
+                    at += -at % alignment
+                    if at + size <= length:
+                        offsets.setdefault(bit, at)
+                    at += size
+        if _DBM_SIGNAL in offsets or unknown_fields:  # nothing can be found past a field of unknown size
+            break
+        if word & _VENDOR_NEXT:
+            at += at % 2
+            at += 6 + struct.unpack_from("<4xH", frame, at)[0]
+            past_vendor_data = True
+        announced = word & (_RADIOTAP_NEXT | _VENDOR_NEXT)
+        if announced or namespace != _VENDOR_NEXT:  # with none, radiotap goes on into bits that name nothing
+            namespace = announced
+    return offsets, past_vendor_data
+
+
 def read_ppi(frame: bytes) -> Header:
     version, aligned, length, link_type = struct.unpack_from("<BBHI", frame)
-    if version != 0 or length < 8 or link_type != _LINK_TYPE_802_11:
+    if version != 0 or length < 8 or link_type != LINK_TYPE_802_11:
         raise ValueError("not a PPI header before an 802.11 frame")
     at = 8
     while at + 4 <= length:
         kind, size = struct.unpack_from("<HH", frame, at)
         if kind == _PPI_COMMON:
             flags, mhz, dbm = struct.unpack_from("<8xH2xH4xb", frame[:length], at + 4)
-            return length, ENDS_WITH_FCS * (flags & 1) | FAILED_FCS * (flags >> 2 & 1), mhz, dbm
+            checksum = ENDS_WITH_FCS if flags & _PPI_ENDS_WITH_FCS else 0
+            verdict = FAILED_FCS if flags & _PPI_FAILED_FCS else 0
+            return length, checksum | verdict, mhz, dbm
         at += 4 + size + (-size % 4 if aligned & 1 else 0)
     return length, 0, 0, None

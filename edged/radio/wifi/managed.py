@@ -59,7 +59,7 @@ class Scanner:
 def fresh_levels(cached: list[Bss], channels_mhz: list[int], elapsed_s: float, counts: Counter[str]) -> Heard:
     """What our own scan heard. Flushing the cache instead would take entries from wpa_supplicant."""
     opted_out = {bss.bssid for bss in cached if opts_out(bss.elements)}  # a hidden network has two entries
-    heard: Heard = {}, {}
+    heard = Heard({}, {})
     for bss in cached:
         if bss.age_s > elapsed_s or bss.mhz not in channels_mhz:
             continue
@@ -70,5 +70,5 @@ def fresh_levels(cached: list[Bss], channels_mhz: list[int], elapsed_s: float, c
         else:
             counts["used"] += 1
             name = bss.bssid.hex(":")
-            heard[0][name], heard[1][name] = bss.dbm, bss.mhz
+            heard.dbm[name], heard.mhz[name] = bss.dbm, bss.mhz
     return heard

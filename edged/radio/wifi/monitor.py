@@ -57,25 +57,18 @@ class Monitor:
         if boottime() - self._stopped_t > DWELL_S:  # what has queued up since is stale
             await self._drain(lambda frame: None)
             self._sniffer.overflowed()
-        if self._tuner is None:
-            await self._dwell(WINDOW_S)
+        if self._tuner:
+            await self._hop(self._tuner, channels_mhz)
         else:
-            self.refused_mhz = set()
-            for mhz in channels_mhz:
-                if await self._tuner.tune(mhz):
-                    await self._dwell(DWELL_S)
-                else:
-                    self.refused_mhz.add(mhz)
-                    self._counts["refused_channel"] += 1
-            if self.refused_mhz == set(self.channels_mhz):
-                raise EdgedError(f"{self._tuner.interface.name} will not change channel. Is it in other use?")
+            await self._dwell(WINDOW_S)
         self._stopped_t = boottime()
         if overflowed := self._sniffer.overflowed():
             self._counts["overflow"] += overflowed
-        levels, mhz_of = self._window.close()
-        for bssid in [b for b, mhz in mhz_of.items() if self._tuner and mhz not in channels_mhz]:
-            del levels[bssid], mhz_of[bssid]  # a straggler from the scan before
-        return levels, mhz_of
+        heard = self._window.close()
+        if self._tuner:
+            for bssid in [bssid for bssid, mhz in heard.mhz.items() if mhz not in channels_mhz]:
+                del heard.dbm[bssid], heard.mhz[bssid]  # a straggler from the scan before
+        return heard
 
     async def rest(self, plan: Plan) -> None:
         """A monitor's receiver draws its full current for as long as the interface is up."""
@@ -86,6 +79,17 @@ class Monitor:
             self._sniffer.forget_outage()
         else:
             await plan.rest()
+
+    async def _hop(self, tuner: _Tuner, channels_mhz: list[int]) -> None:
+        self.refused_mhz = set()
+        for mhz in channels_mhz:
+            if await tuner.tune(mhz):
+                await self._dwell(DWELL_S)
+            else:
+                self.refused_mhz.add(mhz)
+                self._counts["refused_channel"] += 1
+        if self.refused_mhz == set(self.channels_mhz):
+            raise EdgedError(f"{tuner.interface.name} will not change channel. Is it in other use?")
 
     async def _dwell(self, seconds: float) -> None:
         """Waking for each frame would cost more than reading it, so let them queue while there is room."""

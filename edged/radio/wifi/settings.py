@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
 from edged.errors import EdgedError, did_you_mean
 from edged.scan import transmitter_id
@@ -25,8 +25,6 @@ class WifiSettings:
                 object.__setattr__(self, "interface", transmitter_id(self.interface))
             if not _NAME_OR_ADDRESS.fullmatch(self.interface):
                 raise EdgedError("interface must be a name, such as wlan1, or an adapter's MAC address.")
-        if self.mode not in get_args(Mode):
-            raise EdgedError(f"mode must be one of {', '.join(get_args(Mode))}.")
         if self.mode == "monitor" and self.interface is None:
             raise EdgedError('mode = "monitor" takes an adapter off the network, so name its interface too.')
         for band in self.bands or [""]:

@@ -35,6 +35,7 @@ conf.l2types.register_num2layer(ARPHRD_RADIOTAP, Raw)
 MAX_FRAME_BYTES = 4096  # a management frame has at most 2,304, after its headers
 BUFFER_BYTES = 8 << 20  # the kernel takes only what is queued
 
+_LAST_T = 2**32  # in the year 2106, where pcap's own clock ends
 _CHARGED_BYTES = 2048  # of the buffer, for a typical frame with the kernel's record of it
 _SO_ATTACH_FILTER, _SO_RCVBUFFORCE = 26, 33
 _SOL_PACKET, _PACKET_STATISTICS = 263, 6
@@ -96,7 +97,7 @@ class Sniffer:
 
 
 class Record(NamedTuple):
-    t: float | None  # pcapng's simple blocks have no time
+    t: float | None
     link_type: int
     frame: bytes
     whole: bool
@@ -108,11 +109,18 @@ def read_records(file: BinaryIO) -> Iterator[Record]:
         reader: Any = RawPcapReader(file)  # type: ignore[arg-type]
         for frame, about in reader:
             if isinstance(reader, RawPcapNgReader):
-                ticks = None if about.tshigh is None else about.tshigh << 32 | about.tslow
-                t, link_type = ticks and ticks / about.tsresol, about.linktype
+                t, link_type = _block_time(about), about.linktype
             else:
                 t = about.sec + about.usec / (1e9 if reader.nano else 1e6)
                 link_type = reader.linktype & 0xFFFF  # the upper bits may give a checksum's length
             yield Record(t, link_type, frame, len(frame) >= about.wirelen)
     except (Scapy_Exception, EOFError, MemoryError):
         raise EdgedError("It is not a pcap or pcapng capture. Make one with tcpdump -w FILE.") from None
+
+
+def _block_time(about: Any) -> float | None:
+    """None for a simple block, which has no time, and for a time that can only be damage."""
+    if about.tshigh is None:
+        return None
+    t: float = (about.tshigh << 32 | about.tslow) / about.tsresol
+    return t if t < _LAST_T else None

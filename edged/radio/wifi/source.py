@@ -98,7 +98,5 @@ class _WifiSource:
             return
         reason = f" ({adapter.objection()})" if named and self._settings.mode == "auto" else ""
         self.details.description = f"{adapter.name}, managed scans, {len(channels_mhz)} channels{reason}"
-        await driver.call(
-            links.set_up, adapter.name, True
-        )  # and it stays up: a link may come to depend on it
+        await driver.call(links.set_up, adapter.name, True)  # for good: a link may come to depend on it
         yield Scanner(driver, await driver.call(Nl80211), adapter.interface.index, channels_mhz, self._counts)

@@ -12,6 +12,8 @@ Without proof, an address must be heard `REPEATS` times in one window.
 
 from collections import Counter
 from dataclasses import dataclass
+from statistics import median, median_high
+from typing import NamedTuple
 from zlib import crc32
 
 from edged.radio.wifi.elements import home_mhz, opts_out
@@ -30,7 +32,12 @@ MAX_OPTED_OUT = 1000
 _CRC_OF_INTACT_FRAME = 0x2144DF1C  # the CRC-32 of any data followed by its own CRC-32
 _NOBODY = (bytes(6), b"\xff" * 6)
 
-Heard = tuple[dict[str, float], dict[str, int]]  # dBm and MHz, by BSSID
+
+class Heard(NamedTuple):
+    """Each access point's level and frequency, by BSSID."""
+
+    dbm: dict[str, float]
+    mhz: dict[str, int]
 
 
 @dataclass(slots=True)
@@ -112,16 +119,15 @@ class Window:
         for sender in self._senders.values():
             by_bssid.setdefault(sender.bssid, []).append(sender)
         self._senders, self._per_channel = {}, Counter()
-        heard: Heard = {}, {}
+        heard = Heard({}, {})
         for bssid, senders in by_bssid.items():
             if kept := self._keep(senders):
-                levels = sorted(level for sender in kept for level in sender.levels)
+                name, levels = bssid.hex(":"), [level for sender in kept for level in sender.levels]
                 self.counts["used"] += len(levels)
-                name, middle = bssid.hex(":"), len(levels) // 2
-                lower = middle if kept[0].leaked_mhz else ~middle  # when leakage errs, it reads far too low
-                heard[0][name] = (levels[lower] + levels[middle]) / 2
+                # When leakage errs, it reads far too low.
+                heard.dbm[name] = float(median_high(levels) if kept[0].leaked_mhz else median(levels))
                 if kept[0].mhz:
-                    heard[1][name] = kept[0].mhz
+                    heard.mhz[name] = kept[0].mhz
         return heard
 
     def _keep(self, senders: list[_Sender]) -> list[_Sender]:

@@ -9,7 +9,7 @@ import pytest
 from edged.radio.modem.settings import ModemSettings
 from edged.radio.modem.source import modem_source
 from edged.radio.source import Plan
-from edged.simulate.modem import serve_commands
+from edged.simulate.serial_line import serve_commands
 
 
 class FakeModem:

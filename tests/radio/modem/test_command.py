@@ -21,6 +21,11 @@ def test_scan_prints_what_a_modem_hears(edged, plug):
     }
 
 
+def test_scan_says_so_while_a_modem_has_no_cell(edged, plug):
+    modem = plug({"AT+CPSI?": "+CPSI: NO SERVICE,Online\nOK"}, "SIM7600")
+    assert "nothing heard" in edged("scan", "--modem", modem.port, "--count", 1).stdout
+
+
 def test_the_listing_and_the_manual_give_the_evidence_behind_each_profile(edged):
     listing = edged("modem", "list").stdout
     for profile in all_profiles("/nonexistent").values():

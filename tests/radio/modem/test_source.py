@@ -1,6 +1,7 @@
 """The source on a pty, with modems that misbehave."""
 
 import asyncio
+import errno
 import fcntl
 import os
 import shutil
@@ -13,15 +14,18 @@ from dataclasses import replace
 from itertools import chain, repeat
 
 import pytest
+import serial
 
 from edged.errors import EdgedError
 from edged.radio.modem import catalogue, port, session, source
 from edged.radio.modem.bands import channels
+from edged.radio.modem.examination import Examination, examine
 from edged.radio.modem.settings import ModemSettings
-from edged.radio.modem.source import examine, modem_source
+from edged.radio.modem.source import modem_source
 from edged.radio.source import Plan
 from edged.simulate.building import CARRIERS, Building
-from edged.simulate.modem import SimulatedModem, serial_port
+from edged.simulate.modem import SimulatedModem
+from edged.simulate.serial_line import serial_port
 
 CENG = """+CENG: 1,1
 +CENG: 0,"0044,50,00,001,01,21,1b84,08,05,0064,255"
@@ -151,6 +155,27 @@ def test_a_refused_sweep_does_not_repeat_the_neighbour_list_as_its_own(plug, sca
     modem = plug({"AT+CGED=5": "BSIC:15, Arfcn:00044, RxLev:048,\nOK"}, "u-blox")
     scans(modem.port, 4)
     assert modem.commands.count("AT+COPS=5") == 1
+
+
+@pytest.mark.parametrize(
+    ("identity", "mode", "query", "reply", "heard"),
+    [
+        ("Quectel_M10", "AT+QENG=1,1", "AT+QENG?", "+QENG: 0,001,01,64,1b84,44,21,-63,160", {"44": -63}),
+        (
+            "u-blox SARA-R422",
+            "AT+UCGED=2",
+            "AT+UCGED?",
+            '+UCGED: 2\n6,001,01\n1300,3,10,10,64,201,-96,-11,131,-1,3,255,128,"0A0B0C0D"',
+            {"1300/201": -96},
+        ),
+    ],
+)
+def test_firmware_that_refuses_the_richest_mode_is_read_in_a_lesser_one(
+    plug, scans, identity, mode, query, reply, heard
+):
+    modem = plug({mode: "OK", query: lambda: f"{reply}\nOK" if mode in modem.commands else "ERROR"}, identity)
+    [scan] = scans(modem.port)
+    assert (scan.gsm or scan.lte) == heard
 
 
 def test_a_long_pause_neither_ends_a_reply_nor_blocks_the_loop(plug):
@@ -288,6 +313,15 @@ def test_a_port_that_another_edged_has_locked_is_refused(plug, scans):
     os.close(held)
 
 
+def test_a_port_that_the_services_sandbox_denies_comes_with_the_line_that_allows_it(scans, monkeypatch):
+    def denied(*arguments, **options):
+        raise serial.SerialException(errno.EPERM, "could not open port")
+
+    monkeypatch.setattr(serial, "Serial", denied)
+    with pytest.raises(EdgedError, match="DeviceAllow=/dev/ttySC0 rw"):
+        scans("/dev/ttySC0")
+
+
 def test_a_path_that_is_no_serial_port_is_named_and_left_unchanged(tmp_path, scans):
     with pytest.raises(EdgedError, match="does not exist"):
         scans(str(tmp_path / "notes"))
@@ -311,4 +345,4 @@ def test_examining_says_what_the_modem_is_and_whether_it_transmits(plug, pin, fu
     answers = {"AT+CPIN?": pin, "AT+CFUN?": f"+CFUN: {function}\nOK", "AT+CENG?": CENG}
     modem = plug(answers, "Model: SIMCOM_SIM800L\nIMEI: 860000000000001")
     found = asyncio.run(examine(ModemSettings(modem.port)))
-    assert found == source.Examination("SIMCOM_SIM800L", "simcom-2g", ("AT+CENG?",), sim, transmits)
+    assert found == Examination("SIMCOM_SIM800L", "simcom-2g", ("AT+CENG?",), sim, transmits)

@@ -34,7 +34,7 @@ def pcap(timed_frames, link_type=127, snap_bytes=65_535):
     return struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, snap_bytes, link_type) + b"".join(records)
 
 
-def pcapng(link_types, frames_by_interface):
+def pcapng(link_types, frames_by_interface, time_us=10**6):
     def block(kind, content):
         content += bytes(-len(content) % 4)
         return struct.pack("<II", kind, len(content) + 12) + content + struct.pack("<I", len(content) + 12)
@@ -43,7 +43,7 @@ def pcapng(link_types, frames_by_interface):
         block(0x0A0D0D0A, struct.pack("<IHHq", 0x1A2B3C4D, 1, 0, -1))
         + b"".join(block(1, struct.pack("<HxxI", link_type, 0)) for link_type in link_types)
         + b"".join(
-            block(6, struct.pack("<5I", interface, 0, 10**6, len(frame), len(frame)) + frame)
+            block(6, struct.pack("<5I", interface, *divmod(time_us, 2**32), len(frame), len(frame)) + frame)
             for interface, frame in frames_by_interface
         )
     )

@@ -35,6 +35,10 @@ def test_a_cut_last_record_loses_only_itself(pack):
     assert heard(pack(pcapng([127], [(0, beacon()), (0, beacon(OTHER))])[:-40])) == {AP}
 
 
+def test_a_damaged_time_costs_no_beacon_and_gives_no_absurd_scan():
+    assert [(s.t, s.wifi) for s in scans(pcapng([127], [(0, beacon())], time_us=2**63))] == [(2, {AP: -60})]
+
+
 def test_a_short_snap_length_is_no_failed_checksum():
     frames = [(1, beacon(fcs="good")), (1, beacon(OTHER, ssid=b"x" * 32, fcs="good"))]
     assert heard(pcap(frames, snap_bytes=len(frames[0][1]))) == {AP, OTHER}
