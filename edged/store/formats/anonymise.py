@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from edged.scan import Scan
 
+EARLIEST_REAL_T = 1e9  # 2001
+
 
 class _Aliases(dict[str, str]):
     """Numbers names in the order met. A hash would not do: every address can be tried against it."""
@@ -24,9 +26,10 @@ def anonymised(scans: Iterable[Scan]) -> Iterator[Scan]:
     """
     access_points = _Aliases("ap")
     names = {field: _Aliases(field) for field in ("room", "session", "point", "device")}
-    start = None
+    starts: dict[bool, float] = {}
     for scan in scans:
-        start = scan.t if start is None else start
+        # Counted from a made-up time such as 0, a real date would stay as it is. So each kind has its start.
+        start = starts.setdefault(scan.t > EARLIEST_REAL_T, scan.t)
         room, session, point, device = (
             (name := getattr(scan, field)) and aliases[name] for field, aliases in names.items()
         )

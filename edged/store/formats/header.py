@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from edged.errors import EdgedError
-from edged.scan import RADIOS, transmitter_id
+from edged.scan import transmitter_id
 from edged.store.formats.cells import is_level, is_unheard
 
 # Each field's headings, best first, without case, spaces, punctuation or a unit in brackets.
@@ -86,7 +86,8 @@ def _fields(headings: Sequence[str]) -> dict[str, int]:
     known = [(_FIELDS[word], column) for column, word in enumerate(words) if word in _FIELDS]
     fields: dict[str, int] = {}
     for (field, _), column in sorted(known):
-        if (best := fields.setdefault(field, column)) != column and words[best] == words[column]:
+        best = fields.setdefault(field, column)
+        if best != column and words[best] == words[column]:
             raise EdgedError(f"Two columns are headed {headings[column]!r:.40}. Remove or rename one.")
     return fields
 
@@ -99,7 +100,7 @@ def _named_transmitter(heading: str) -> Transmitter | None:
     name = _UNIT.sub("", heading[:300])
     if prefixed := _PREFIXED.fullmatch(name):
         radio = prefixed[1].lower().replace("-", "")
-        return radio if radio in RADIOS else "gsm", transmitter_id(prefixed[2])
+        return ("gsm" if radio == "arfcn" else radio), transmitter_id(prefixed[2])
     if (bssid := _BSSID.search(name)) and not _OTHER.fullmatch(_word(name)):
         return "wifi", transmitter_id(bssid[0])
     if re.fullmatch(r"WAP ?\d+", name, re.IGNORECASE):
@@ -113,4 +114,6 @@ def _unfamiliar_transmitter(heading: str, cells: Sequence[str]) -> Transmitter |
     if not any(map(is_level, cells)) and not all(map(is_unheard, cells)):
         return None
     key = transmitter_id(_UNIT.sub("", heading))
-    return "gsm" if key.isdecimal() else "lte" if re.fullmatch(r"\d+/\d+", key) else "wifi", key
+    if key.isdecimal():
+        return "gsm", key
+    return ("lte" if re.fullmatch(r"\d+/\d+", key) else "wifi"), key

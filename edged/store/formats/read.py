@@ -22,8 +22,9 @@ def read_scans(paths: Iterable[Path | str]) -> Iterator[Scan]:
             for scan in read_file(file, path):
                 if scan.room and (room := spellings[scan.room]) != scan.room:
                     scan = replace(scan, room=room)
-                runs_on = scan.session is None and number > 1
-                yield replace(scan, session=f"file-{number}") if runs_on else scan
+                if scan.session is None and number > 1:  # or it would run on from the last file
+                    scan = replace(scan, session=f"file-{number}")
+                yield scan
 
 
 def read_file(file: TextIO, path: Path) -> Iterator[Scan]:

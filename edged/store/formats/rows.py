@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, filterfalse, islice, takewhile
+from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
 from edged.errors import EdgedError
@@ -69,7 +69,7 @@ def _split(lines: Iterable[Line], separator: str, first_number: int) -> Iterator
 
 
 def _data(rows: Iterable[Row], headings: list[str]) -> Iterator[Row]:
-    width = len(headings) - len(list(takewhile(lambda heading: not heading, reversed(headings))))
+    width = max(column for column, heading in enumerate(headings, 1) if heading)
     for row in rows:
         if row.cells == headings or _is_decoration(row.cells):
             continue

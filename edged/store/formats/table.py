@@ -42,7 +42,8 @@ def read_table(lines: Iterator[Line]) -> Iterator[Scan]:
         clock = choose_clock(stamps, milliseconds=milliseconds) if _is_timed(header) else None
     if "room" in header.fields:
         rows = _one_spelling(rows, header.fields["room"])
-    scans = _checked((_scan_a_row if header.transmitters else _reading_a_row)(header, rows, clock))
+    read_rows = _scan_a_row if header.transmitters else _reading_a_row
+    scans = _checked(read_rows(header, rows, clock))
     return with_sessions(scans, stationary=clock is None or "space" in header.fields)
 
 
@@ -101,7 +102,8 @@ def _reading_a_row(header: Header, rows: Iterable[Row], clock: Clock | None) -> 
     latest: dict[tuple[object, ...], Record] = {}
     transmitters = set()
     clock = clock and lru_cache(1)(clock)  # a scan's readings share their time, and dates are slow to parse
-    for readings, row in enumerate(rows, 1):
+    shared = False  # whether any scan has two readings
+    for row in rows:
         with _blamed_on(row.number):
             fields = _fields(header, row)
             if not (scan_id := fields.get("scan") or _stamp(fields)):
@@ -110,29 +112,34 @@ def _reading_a_row(header: Header, rows: Iterable[Row], clock: Clock | None) -> 
                 )
             labels, (radio, key) = _labels(fields), _transmitter(fields)
             t = clock(_stamp(fields)) if clock else None
-            record = latest.get(identity := (scan_id, *labels.values()))
-            if not record or key in record.get(radio, ()) or (t and abs(t - record["t"]) > SESSION_GAP_S):
-                record = latest[identity] = labels | {
-                    "t": len(records) * NOMINAL_PERIOD_S if t is None else t
-                }
+            identity = (scan_id, *labels.values())
+            record = latest.get(identity)
+            if record and _can_join(record, radio, key, t):
+                shared = True
+            else:
+                made_up_t = len(records) * NOMINAL_PERIOD_S
+                record = latest[identity] = labels | {"t": made_up_t if t is None else t}
                 records.append((row.number, record))
             record.setdefault(radio, {})[key] = level_dbm(fields["level"])
             if radio == "wifi" and (mhz := fields.get("mhz", "")).isdecimal() and len(mhz) == 4:
                 record.setdefault("mhz", {})[key] = int(mhz)
         transmitters.add(key)
-        lone_readings = readings == len(records)
-    if lone_readings and len(transmitters) > 1 and "scan" not in header.fields:
+    if not shared and len(transmitters) > 1 and "scan" not in header.fields:
         raise BadLineError(
             records[0][0], "No two readings share a time. Add a column named scan that numbers the scans."
         )
     return iter(sorted(records, key=lambda numbered: (numbered[1]["session"], numbered[1]["t"])))
 
 
+def _can_join(record: Record, radio: str, key: str, t: float | None) -> bool:
+    """A scan hears a transmitter once, and its number may be used again on another day."""
+    return key not in record.get(radio, ()) and (t is None or abs(t - record["t"]) <= SESSION_GAP_S)
+
+
 def _transmitter(fields: Fields) -> tuple[str, str]:
     key = transmitter_id(fields.get("transmitter") or fields.get("arfcn", ""))
-    radio = fields.get("radio", "").lower().replace("-", "") or (
-        "wifi" if fields.get("transmitter") else "gsm"
-    )
+    usual_radio = "wifi" if fields.get("transmitter") else "gsm"
+    radio = fields.get("radio", "").lower().replace("-", "") or usual_radio
     if not key:
         raise EdgedError("The transmitter is missing. Fill it in, or delete the row.")
     if radio not in RADIOS:

@@ -32,9 +32,9 @@ def choose_clock(sample: Sequence[str], *, milliseconds: bool = False) -> Clock:
     if not sample or _NUMBER.fullmatch(sample[0]):
         if milliseconds:
             return partial(_checked, lambda cell: _number(cell) / 1000)
-        return partial(
-            _checked, _serial_days if _counts_days(sample) else lambda c: epoch_seconds(_number(c))
-        )
+        if _counts_days(sample):
+            return partial(_checked, _serial_days)
+        return partial(_checked, lambda cell: epoch_seconds(_number(cell)))
     notations: list[Clock] = [_iso, partial(_written, ""), *(partial(_written, date) for date in _DATES)]
     readings = {
         notation: _read_all(notation, sample) for notation in notations if _read_all(notation, sample[:1])

@@ -75,3 +75,8 @@ def test_anonymised_scans_keep_their_levels_and_intervals_and_nothing_else():
         Scan(0, {"ap1": -61}, {"62": -77}, room="room1", mhz={"ap1": 2437}, **aliases),
         Scan(2.5, {"ap2": -80, "ap1": -62}, room="room2"),
     ]
+
+
+@pytest.mark.parametrize("times", [(0, 2, 1798871455, 1798871458), (1798871455, 1798871457, 50, 53)])
+def test_scans_with_made_up_times_do_not_give_away_the_dates_of_the_others(times):
+    assert [scan.t for scan in anonymised(map(Scan, times))] == [0, 2, 0, 3]
