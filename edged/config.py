@@ -158,8 +158,8 @@ def _typed(key: str, value: Any, wanted: Any) -> Any:
         if value in arguments:
             return value
         raise EdgedError(f"{key} must be one of {', '.join(arguments)}.{did_you_mean(str(value), arguments)}")
-    if type(value) is wanted or (type(value), wanted) == (int, float):
+    if type(value) is wanted or (wanted is float and type(value) is int):
         return value
-    if (type(value), wanted) == (str, Path):
+    if wanted is Path and isinstance(value, str):
         return Path(value)
     raise EdgedError(f"{key} must be {_EXPECTED.get(wanted, 'text in quotes')}.")

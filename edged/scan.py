@@ -55,13 +55,18 @@ class Scan:
     def readings(self) -> Iterator[tuple[str, Levels]]:
         """Each radio that listened to something, with what it heard."""
         for radio in RADIOS:
-            if (levels := getattr(self, radio)) is not None and (levels or self.coverage.get(radio) != ()):
+            levels = getattr(self, radio)
+            if levels or (levels is not None and self.coverage.get(radio) != ()):
                 yield radio, levels
 
     def to_json(self) -> dict[str, Any]:
         """The JSON object, without the fields that say nothing."""
-        values = ((name, getattr(self, name)) for name in _FIELD_NAMES)
-        return {name: v for name, v in values if v or name == "t" or (name in RADIOS and v is not None)}
+        record = {"t": self.t}
+        for name in _FIELD_NAMES:
+            value = getattr(self, name)
+            if value or (name in RADIOS and value is not None):
+                record[name] = value
+        return record
 
     @classmethod
     def from_json(cls, record: object) -> Self:
@@ -75,13 +80,13 @@ class Scan:
             wifi=_levels(record, "wifi"),
             gsm=_levels(record, "gsm"),
             lte=_levels(record, "lte"),
-            room=_name(record, "room"),
-            session=_name(record, "session"),
-            point=_name(record, "point"),
-            device=_name(record, "device"),
+            room=checked_name(record.get("room"), "room"),
+            session=checked_name(record.get("session"), "session"),
+            point=checked_name(record.get("point"), "point"),
+            device=checked_name(record.get("device"), "device"),
             border=record.get("border") is True,
-            source=_name(record, "source"),
-            duration_s=max(0.0, _seconds(record.get("duration_s", 0), "duration_s")),
+            source=checked_name(record.get("source"), "source"),
+            duration_s=max(0.0, _seconds(record.get("duration_s") or 0, "duration_s")),
             coverage=_coverage(record.get("coverage") or {}),
             mhz=_frequencies(record.get("mhz") or {}),
         )
@@ -93,7 +98,7 @@ _FIELD_NAMES = tuple(f.name for f in fields(Scan))
 @lru_cache(maxsize=4096)
 def transmitter_id(key: str) -> str:
     """One spelling for a BSSID or a channel number; any other id is kept as it is."""
-    text = str(key).strip()
+    text = _whole_characters(key)
     if len(text) > MAX_NAME_CHARS:
         raise EdgedError(f"A transmitter's id is longer than {MAX_NAME_CHARS} characters. Shorten it.")
     folded = text.lower()
@@ -104,20 +109,24 @@ def transmitter_id(key: str) -> str:
     return str(int(text)) if text.isdecimal() else text
 
 
+def checked_name(value: object, field: str) -> str | None:
+    """A room, session, point, device or source as it is kept, or None if it is blank."""
+    if value is None:
+        return None
+    if isinstance(value, str | int) and len(text := _whole_characters(value)) <= MAX_NAME_CHARS:
+        return unicodedata.normalize("NFC", text) or None  # macOS spells accents apart from their letters
+    raise EdgedError(f'"{field}" must be text of at most {MAX_NAME_CHARS} characters, not {value!r:.40}.')
+
+
+def _whole_characters(value: object) -> str:
+    """JSON can spell half a surrogate pair, which no file or terminal takes."""
+    return str(value).strip().encode(errors="replace").decode()
+
+
 def _seconds(value: object, name: str) -> float:
     if isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e15:
         return float(value)
     raise EdgedError(f'"{name}" must be a number of seconds, not {value!r:.40}.')
-
-
-def _name(record: Mapping[str, Any], name: str) -> str | None:
-    value = record.get(name)
-    if value is None:
-        return None
-    if isinstance(value, str | int) and len(text := str(value).strip()) <= MAX_NAME_CHARS:
-        # JSON can spell half a surrogate pair, and macOS spells accents apart from their letters.
-        return unicodedata.normalize("NFC", text.encode(errors="replace").decode()) or None
-    raise EdgedError(f'"{name}" must be text of at most {MAX_NAME_CHARS} characters, not {value!r:.40}.')
 
 
 def _levels(record: Mapping[str, Any], radio: str) -> Levels | None:

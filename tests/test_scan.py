@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import math
 
@@ -47,3 +48,13 @@ def test_any_object_is_refused_or_survives_a_round_trip(fields):
     except EdgedError:
         return
     assert Scan.from_json(json.loads(json.dumps(scan.to_json(), allow_nan=False))) == scan
+
+
+def test_half_a_surrogate_pair_becomes_text_that_a_file_can_hold():
+    scan = Scan.from_json({"t": 0, "room": "a\ud800", "wifi": {"b\ud800": -60}})
+    assert (scan.room, scan.wifi) == ("a?", {"b?": -60})
+
+
+def test_null_is_the_same_as_absent_in_every_optional_field():
+    nulls = {field.name: None for field in dataclasses.fields(Scan)}
+    assert Scan.from_json(nulls | {"t": 1}) == Scan(1)

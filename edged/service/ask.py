@@ -128,8 +128,8 @@ class Ask(VarlinkInterface, name="io.edged.Ask"):
     @varlinkmethod(return_parameter="models")
     async def Models(self) -> list[StoredModel]:
         """The stored models, oldest first."""
-        rows, active = await self._daemon.store.read(models.listing), self._daemon.models.active
-        listed: list[Any] = [row | {"active": bool(active and active.id == row["id"])} for row in rows]
+        rows = await self._daemon.store.read(models.listing)
+        listed: list[Any] = [row | {"active": row["id"] == self._daemon.models.active_id} for row in rows]
         return sorted(listed, key=lambda model: model["id"])
 
     @varlinkmethod(return_parameter="data")

@@ -12,12 +12,12 @@ from asyncvarlink import VarlinkInterface, varlinkmethod
 
 from edged.errors import EdgedError
 from edged.locate import model
-from edged.scan import Scan
+from edged.scan import checked_name
 from edged.service.daemon import Daemon
 from edged.service.recording import Progress, Request
 from edged.service.status import ModelStatus, model_status
+from edged.store.edits import drop, relabel, restore, trim
 from edged.store.rooms import Spellings
-from edged.store.sessions import drop, relabel, restore, trim
 
 MAX_UPLOAD_BYTES = 4 << 30  # ten times the largest survey that either paper made
 
@@ -52,7 +52,7 @@ class Change(VarlinkInterface, name="io.edged.Change"):
         tour: bool = False,
     ) -> Progress:
         """Record a room, whether or not the caller stays. For a tour, seconds is the limit in one room."""
-        request = Request(self._spelt(room), seconds, delay_s, _name(point, "point"), border, tour)
+        request = Request(self._spelt(room), seconds, delay_s, checked_name(point, "point"), border, tour)
         if self._daemon.radios.all_failing:
             raise EdgedError("No radio works, so there is nothing to record. `edged status` says why.")
         recording = await self._daemon.surveys.start(request)
@@ -163,12 +163,7 @@ class Change(VarlinkInterface, name="io.edged.Change"):
         return Spellings(self._daemon.surveys.surveyed.scans_by_room)[_room_name(room)]
 
 
-def _name(text: str | None, field: str) -> str | None:
-    """Held to the rules of a name in a file."""
-    return cast(str | None, getattr(Scan.from_json({"t": 0, field: text}), field))
-
-
 def _room_name(text: str) -> str:
-    if not (name := _name(text, "room")):
+    if not (name := checked_name(text, "room")):
         raise EdgedError("A room needs a name, as in `edged survey kitchen`.")
     return name

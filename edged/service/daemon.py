@@ -21,7 +21,8 @@ from edged.service.models import Models
 from edged.service.offset import checked, shifted
 from edged.service.surveys import Surveys
 from edged.service.tracking import Tracking
-from edged.store.database import Store, save_setting, setting
+from edged.store import settings
+from edged.store.database import Store
 
 TICK_S = 0.5
 HEALTH_SAVE_S = 3600.0
@@ -57,16 +58,16 @@ class Daemon:
     async def load(self, model: Model | None) -> None:
         try:
             await self.historian.load()
-            self.offsets_db = await self.store.read(setting, "offsets_db") or {}
+            self.offsets_db = await self.store.read(settings.get, "offsets_db") or {}
             await self.surveys.refresh()
         except EdgedError as error:  # a damaged store may still give a model, so go on
             self.problems["store"] = str(error)
             log.error("%s", error)
         if model:
-            await self.models.load(model)
+            await self.models.use_unstored(model)
         else:
             with suppress(EdgedError):
-                await self.models.load(None)
+                await self.models.load()
         self.plan()
 
     async def run(self) -> None:
@@ -149,5 +150,5 @@ class Daemon:
 
     async def set_offsets(self, offsets_db: dict[str, float]) -> None:
         merged = checked(self.offsets_db | offsets_db)
-        await self.store.write(save_setting, "offsets_db", merged)
+        await self.store.write(settings.save, "offsets_db", merged)
         self.offsets_db = merged

@@ -10,8 +10,8 @@ from edged.config import HistorySettings
 from edged.errors import EdgedError
 from edged.estimate import Estimate
 from edged.service.clock import Clock
-from edged.store import history
-from edged.store.database import Store, save_setting, setting
+from edged.store import history, settings
+from edged.store.database import Store
 from edged.store.history import Span, Stay
 
 GAP_S = 10.0  # the daemon looks every second, so a longer silence was a suspend, which is in no room
@@ -21,9 +21,9 @@ PAGE_STAYS = 500
 
 
 class Historian:
-    def __init__(self, store: Store, clock: Clock, settings: HistorySettings) -> None:
+    def __init__(self, store: Store, clock: Clock, config: HistorySettings) -> None:
         self.paused = False
-        self._store, self._clock, self._settings = store, clock, settings
+        self._store, self._clock, self._config = store, clock, config
         self._unsaved: deque[Stay] = deque(maxlen=MAX_UNSAVED)  # by CLOCK_BOOTTIME; the last may be growing
         self._growing = False
         self._saved_boot = clock.boot()
@@ -31,7 +31,7 @@ class Historian:
         self._saving = asyncio.Lock()
 
     async def load(self) -> None:
-        self.paused = bool(await self._store.read(setting, "history_paused"))
+        self.paused = bool(await self._store.read(settings.get, "history_paused"))
 
     def observe(self, estimate: Estimate) -> None:
         if self.paused:
@@ -54,23 +54,25 @@ class Historian:
                 await self.save()
             if now_s >= self._prune_at_s:
                 self._prune_at_s = now_s + PRUNE_S
-                await self._store.write(history.prune, self._settings.keep_days * 86_400)
+                await self._store.write(history.prune, self._config.keep_days * 86_400)
 
     async def save(self) -> None:
         async with self._saving:
-            self._save_at_s = self._clock.now() + self._settings.save_s  # unless a new stay begins sooner
+            self._save_at_s = self._clock.now() + self._config.save_s  # unless a new stay begins sooner
             self._saved_boot = self._clock.boot()
             stays = list(self._unsaved)
             await self._store.write(history.save, self._saved_boot, stays)
             saved = set(stays)
-            while len(self._unsaved) > self._growing and self._unsaved[0] in saved:
+            keep = 1 if self._growing else 0
+            while len(self._unsaved) > keep and self._unsaved[0] in saved:
                 self._unsaved.popleft()
 
     async def pause(self, paused: bool) -> None:
         """It takes effect at once, even if it cannot be saved for the next start."""
         self.paused = paused
-        self._growing &= not paused
-        await self._store.write(save_setting, "history_paused", paused)
+        if paused:
+            self._growing = False
+        await self._store.write(settings.save, "history_paused", paused)
 
     async def erase(self, since: float, until: float) -> int:
         """Erase each stay that touches the span, whole."""
@@ -79,14 +81,16 @@ class Historian:
             erased = await self._store.write(history.erase, Span(since, until))
             epoch = self._clock.boot().epoch
             kept = [s for s in self._unsaved if s.start + epoch > until or s.end + epoch < since]
-            self._growing &= bool(kept) and kept[-1] == self._unsaved[-1]
+            if self._growing and self._unsaved[-1] not in kept:
+                self._growing = False
             self._unsaved = deque(kept, MAX_UNSAVED)
             return erased
 
     async def stays(self, since: float, until: float) -> AsyncIterator[list[Stay]]:
         span, unsaved = self._split(since, until)
         async for page in self._store.pages(PAGE_STAYS, lambda db: history.stays(db, span)):
-            yield page if len(page) == PAGE_STAYS else page + unsaved
+            is_last = len(page) < PAGE_STAYS
+            yield page + unsaved if is_last else page
 
     async def totals(self, since: float, until: float) -> list[tuple[tuple[str, str | None], float]]:
         span, unsaved = self._split(since, until)

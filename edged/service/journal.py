@@ -37,7 +37,8 @@ class Announcer:
         """While private, say only whether there is a signal: even the times of moves tell on a person."""
         state = "paused" if private and estimate.state != "no-signal" else estimate.state
         room = None if private else estimate.room
-        changed, self._last = (state, room) != self._last, (state, room)
+        changed = (state, room) != self._last
+        self._last = state, room
         if not changed and (private or not self._every_estimate):
             return
         fields = {"STATE": state} | ({"MESSAGE_ID": CHANGE_ID} if changed else {})

@@ -76,7 +76,8 @@ async def _run(daemon: Daemon, model: Model | None, listener: socket.socket) -> 
     await daemon.load(model)
     async with asyncio.TaskGroup() as group:
         jobs = [daemon.run(), serve(daemon, listener), feed_watchdog(daemon.stalled)]
-        tasks = [group.create_task(job) for job in (*jobs, *(output() for output in outputs))]
+        jobs += [output() for output in outputs]
+        tasks = [group.create_task(job) for job in jobs]
         log.info("Listening at %s.", listener.getsockname())
         notify("READY=1")
         await stop.wait()

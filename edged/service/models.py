@@ -10,8 +10,8 @@ from edged.errors import EdgedError
 from edged.locate.locator import Locator
 from edged.locate.model import Model
 from edged.service.tracking import Tracking
-from edged.store import models
-from edged.store.database import Store, save_setting, setting
+from edged.store import models, settings
+from edged.store.database import Store
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +29,15 @@ class Models:
         self._store, self._tracking = store, tracking
         self._changing = asyncio.Lock()
 
-    async def load(self, given: Model | None) -> None:
-        """Start with the given model, else with the stored one that was last at work and still loads."""
-        if given:
-            self._switch(Active(await self._prepare(given.data)))
-            return
+    @property
+    def active_id(self) -> int | None:
+        return self.active.id if self.active else None
+
+    async def use_unstored(self, model: Model) -> None:
+        self._switch(Active(await self._prepare(model.data)))
+
+    async def load(self) -> None:
+        """Start with the stored model that was last at work and still loads."""
         for row in await self._store.read(models.listing):
             try:
                 stored = await self._store.read(models.get, row["id"])
@@ -65,13 +69,12 @@ class Models:
             locator = self.active.locator
             with suppress(EdgedError):  # the store has said so
                 await self._store.write(
-                    save_setting, "health", {locator.model.checksum: locator.health.state()}
+                    settings.save, "health", {locator.model.checksum: locator.health.state()}
                 )
 
     async def _previous(self) -> int:
-        present = self.active and self.active.id
         for row in await self._store.read(models.listing):
-            if not present or row["id"] < present:
+            if self.active_id is None or row["id"] < self.active_id:
                 return int(row["id"])
         raise EdgedError("There is no earlier model to go back to. `edged model list` shows them all.")
 
@@ -85,7 +88,7 @@ class Models:
         except Exception as error:  # a checksum shows that a file is whole, not that it works
             raise EdgedError(f"The model does not run here: {error!r}. Train it again.") from error
         with suppress(EdgedError):
-            health = await self._store.read(setting, "health") or {}
+            health = await self._store.read(settings.get, "health") or {}
             if locator.model.checksum in health:
                 locator.health.restore(health[locator.model.checksum])
         return locator

@@ -18,7 +18,7 @@ from edged.errors import EdgedError
 from edged.estimate import Estimate
 from edged.radio.merge import FIRST_RETRY_S, LAST_RETRY_S
 from edged.service.daemon import Daemon
-from edged.service.status import version
+from edged.service.status import VERSION
 
 NO_ROOM = "None"  # the payload that clears a Home Assistant sensor
 FAREWELL_S = 2.0
@@ -109,7 +109,7 @@ class Publisher:
                 "identifiers": [unique],
                 "name": self._name,
                 "model": "edged",
-                "sw_version": version(),
+                "sw_version": VERSION,
             },
         }
         topic, payload = f"{prefix}/sensor/{unique}/config", json.dumps(sensor)

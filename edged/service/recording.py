@@ -60,7 +60,7 @@ class Recording:
         self._stopped = False
         self._wake = asyncio.Event()
         self._unsaved: list[Scan] = []
-        self._saved = self._in_last_leg = 0
+        self._saved = 0
         self._heard: dict[str, int] = {}
         self._problem: str | None = None
 
@@ -82,7 +82,6 @@ class Recording:
         if leg is None or scan.t - scan.duration_s < leg.start_s or self._over:
             return
         self._heard |= {radio: len(levels) for radio, levels in scan.readings()}
-        self._in_last_leg += leg is self._legs[-1]
         point, border, device = self._request.point, self._request.border, socket.gethostname()
         self._unsaved.append(
             replace(scan, room=leg.room, session=self._name, point=point, border=border, device=device)
@@ -96,7 +95,6 @@ class Recording:
         room = Spellings(leg.room for leg in self._legs)[room]
         if room != last.room:
             self._legs.append(_Leg(room, max(now_s, last.start_s)))
-            self._in_last_leg = 0
             await self._store.write(sessions.add_door, self.session, last.room, room)
 
     def stop(self) -> None:
@@ -124,8 +122,8 @@ class Recording:
 
     async def _abandon_last_leg(self) -> None:
         """Whoever pressed no key may have lost their connection and walked on, so the label is in doubt."""
-        await self._store.write(sessions.drop_last, self.session, self._in_last_leg)
-        self._saved -= self._in_last_leg
+        entered_s = self._legs[-1].start_s
+        self._saved -= await self._store.write(scans.drop_after, self.session, self._clock.boot(), entered_s)
         self._problem = (
             f"The tour ended after {self._request.seconds:g} s with no door, and its last room's scans were "
             f"dropped. If the scanner did stay there, run `edged survey restore {self.session}`."

@@ -22,7 +22,7 @@ from edged.service.ask import Ask, Failed, PermissionDenied
 from edged.service.change import Change
 from edged.service.daemon import Daemon
 from edged.service.rights import Rights, peer_rights
-from edged.service.status import version
+from edged.service.status import VERSION
 
 MAX_REQUEST_BYTES = 256 * 1024
 MAX_CONNECTIONS = 1000  # for each user who may ask
@@ -41,9 +41,8 @@ async def serve(daemon: Daemon, listener: socket.socket) -> None:
     async def admit(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         rights = peer_rights(writer.get_extra_info("socket"), daemon.config.access)
         connection, theirs = _Connection(daemon, rights, reader, writer), by_uid[rights.uid]
-        full = len(theirs) >= (MAX_CONNECTIONS if rights.may_ask else MAX_STRANGER_CONNECTIONS)
-        # A watcher that left goes unnoticed until there is something to send it, so look for one now.
-        if full and not any([other.cancel_if_left() for other in theirs]):  # noqa: C419
+        limit = MAX_CONNECTIONS if rights.may_ask else MAX_STRANGER_CONNECTIONS
+        if len(theirs) >= limit and not _close_abandoned(theirs):
             connection.send(Failed(message="You have too many connections open. Close some.").tojson())
             writer.close()
             return
@@ -71,7 +70,7 @@ class _Connection:
         self._reader, self._writer, self._task = reader, writer, asyncio.current_task()
         self._change = Change(daemon)
         self._registry = VarlinkInterfaceRegistry()
-        about = VarlinkServiceInterface("edged", "edged", version(), "", self._registry)
+        about = VarlinkServiceInterface("edged", "edged", VERSION, "", self._registry)
         for interface in (about, Ask(daemon), self._change):
             self._registry.register_interface(interface)
         self._missing_groups = {
@@ -79,8 +78,8 @@ class _Connection:
             Change.name: None if rights.may_change else daemon.config.access.change_group,
         }
 
-    def cancel_if_left(self) -> bool:
-        return bool(self._reader.at_eof() and self._task and self._task.cancel())
+    def close_if_abandoned(self) -> bool:
+        return self._reader.at_eof() and self._task is not None and self._task.cancel()
 
     def send(self, reply: dict[str, Any]) -> None:
         self._writer.write(_encode(reply).encode() + b"\0")
@@ -137,6 +136,11 @@ class _Connection:
     def _reply(self, result: AnnotatedResult) -> None:
         # Results are JSON already. Checking their types would cost most of a call, so tests do that.
         self.send({"parameters": result.parameters} | ({"continues": True} if result.continues else {}))
+
+
+def _close_abandoned(connections: set[_Connection]) -> int:
+    """A watcher that left goes unnoticed until there is something to send it. Returns how many had."""
+    return sum(connection.close_if_abandoned() for connection in connections)
 
 
 def _as_reply(error: Exception) -> VarlinkErrorReply:

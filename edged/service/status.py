@@ -1,6 +1,6 @@
 """What `edged status` shows. It holds no address, network name, IMEI or password."""
 
-from functools import cache
+from importlib.metadata import version
 from typing import Any, TypedDict, cast
 
 from edged.estimate import Estimate
@@ -9,6 +9,8 @@ from edged.service.daemon import Daemon
 from edged.service.models import Active
 from edged.service.recording import Progress
 from edged.store.sessions import Surveyed
+
+VERSION = version("edged")
 
 
 class EstimateReply(TypedDict):
@@ -62,18 +64,11 @@ class Status(TypedDict):
     advice: list[str]
 
 
-@cache
-def version() -> str:
-    from importlib.metadata import version
-
-    return version("edged")
-
-
 def status(daemon: Daemon) -> Status:
     now_s, store, surveys, active = daemon.clock.now(), daemon.store, daemon.surveys, daemon.models.active
     model = model_status(active, surveys.surveyed) if active else None
     return Status(
-        version=version(),
+        version=VERSION,
         uptime_s=round(now_s - daemon.started_s, 1),
         estimate=estimate_reply(daemon.where()),
         radios=[_radio_status(radio, now_s) for radio in daemon.radios.each],

@@ -2,7 +2,6 @@
 
 import asyncio
 import fcntl
-import json
 import logging
 import os
 import sqlite3
@@ -13,12 +12,13 @@ from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 from sqlite3 import Connection
-from typing import IO, Any, Concatenate, ParamSpec, TypeVar
+from typing import IO, Concatenate, ParamSpec, TypeVar
 
 from edged.errors import EdgedError
 
 FORMAT = 1
 FILE_NAME = "edged.db"
+TEMPORARY = ""  # SQLite's name for a file that it deletes on closing
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -39,7 +39,7 @@ class Store:
         self._resources = ExitStack()
         self._unopened: Exception | None = None
         try:
-            self._db = _connect(self._claim(directory) if directory else "")
+            self._db = _connect(self._claim(directory) if directory else TEMPORARY)
         except (OSError, sqlite3.Error) as error:
             self._db, self._unopened = _connect(":memory:"), error
             self.cannot_save(error)
@@ -107,8 +107,9 @@ class Store:
     def cannot_save(self, error: Exception) -> EdgedError:
         """Note a failed write for `status`, and give the error to raise."""
         cause = getattr(error, "strerror", error)
-        remedy = _remedy(error) + " Then restart edged." * bool(self._unopened)
-        problem = f"Cannot save surveys, history or models in {self._place}: {cause}. {remedy}"
+        problem = f"Cannot save surveys, history or models in {self._place}: {cause}. {_remedy(error)}"
+        if self._unopened:
+            problem += " Then restart edged."
         if self.problem is None:
             log.error("%s", problem)
         self.problem = problem
@@ -144,12 +145,3 @@ def _remedy(error: Exception) -> str:
     if name == "SQLITE_BUSY":
         return f"Close the other program that has {FILE_NAME} open."
     return "Free some space, and check that the disk is writable."
-
-
-def setting(db: Connection, name: str) -> Any:
-    row = db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
-    return json.loads(row["value"]) if row else None
-
-
-def save_setting(db: Connection, name: str, value: object) -> None:
-    db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))

@@ -35,6 +35,13 @@ def record(db: Connection, session: int, boot: Boot, scans: Iterable[Scan]) -> N
         _insert(db, session, replace(scan, t=round(scan.t + boot.epoch, 3)), _digest(scan))
 
 
+def drop_after(db: Connection, session: int, boot: Boot, after_s: float) -> int:
+    """Drop what a session recorded after a moment of CLOCK_BOOTTIME."""
+    note_boot(db, boot)
+    query = "UPDATE scans SET dropped = 1 WHERE session = ? AND t > ?"
+    return db.execute(query, (session, round(after_s + boot.epoch, 3))).rowcount
+
+
 class Import:
     """An import of any size, in short transactions. Its sessions stay pending until `finish`."""
 

@@ -10,7 +10,7 @@ from edged.locate.model import seal, trailer
 from edged.service.offset import measure, shifted
 from edged.service.recording import Request
 from edged.service.status import status
-from edged.store import models, sessions
+from edged.store import edits, models
 from tests.service.harness import MHZ, ROOMS, in_loop, model_of, scan_in, scene, survey, until
 
 OTHER_NAMES = ("cocina", "pasillo", "estudio")
@@ -39,7 +39,7 @@ async def test_status_leads_from_nothing_to_a_model_and_notices_when_it_falls_be
         assert "2 rooms are surveyed. Run `edged train`" in advice(staged)
         await install(staged, model_of())
         assert advice(staged) == ""
-        await staged.daemon.surveys.edit(lambda db: sessions.drop(db, [], "hall"))
+        await staged.daemon.surveys.edit(lambda db: edits.drop(db, [], "hall"))
         assert "older than the surveys" in advice(staged)
         assert "00:00:5e" not in json.dumps(status(staged.daemon))
 

@@ -4,7 +4,7 @@ import pytest
 
 from edged import EdgedError
 from edged.service.recording import Request
-from edged.store import scans, sessions
+from edged.store import edits, scans, sessions
 from tests.service.harness import in_loop, scene, until
 
 
@@ -50,11 +50,14 @@ async def test_an_abandoned_tour_ends_and_sets_its_doubtful_room_aside(tmp_path)
         tour = await staged.daemon.surveys.start(Request("kitchen", 20, tour=True))
         await staged.spend(10, 0)
         await tour.enter("hall")
-        await staged.spend(40, 2)
+        await staged.spend(2, 2)
+        staged.hear(0, t=staged.now - 3, duration_s=1)  # late, but wholly in the kitchen
+        await staged.spend(38, 2)
         await tour.ended.wait()
-        assert staged.daemon.surveys.surveyed.scans_by_room == {"kitchen": 5}
+        assert staged.daemon.surveys.surveyed.scans_by_room == {"kitchen": 6}
+        assert tour.progress()["scans"] == 6
         assert "edged survey restore 1" in tour.progress()["problem"]
-        assert await staged.daemon.surveys.edit(lambda db: sessions.restore(db, [1], None)) == 9
+        assert await staged.daemon.surveys.edit(lambda db: edits.restore(db, [1], None)) == 9
 
 
 @in_loop

@@ -4,7 +4,8 @@ from contextlib import closing
 import pytest
 
 from edged import EdgedError
-from edged.store.database import Store, save_setting, setting
+from edged.store import settings
+from edged.store.database import Store
 from tests.service.harness import in_loop
 
 
@@ -28,19 +29,19 @@ def test_a_later_format_is_refused_untouched(tmp_path):
 async def test_a_damaged_store_is_left_alone_reads_as_empty_and_says_what_to_do(tmp_path):
     (path := tmp_path / "edged.db").write_bytes(b"not a database" * 100)
     with closing(Store(tmp_path)) as store:
-        assert await store.read(setting, "a") is None
+        assert await store.read(settings.get, "a") is None
         with pytest.raises(EdgedError, match="move it away"):
-            await store.write(save_setting, "a", 1)
+            await store.write(settings.save, "a", 1)
     assert path.read_bytes() == b"not a database" * 100
 
 
 @in_loop
 async def test_a_job_that_fails_changes_nothing():
     def half(db):
-        save_setting(db, "a", 1)
+        settings.save(db, "a", 1)
         raise EdgedError("no")
 
     with closing(Store(None)) as store:
         with pytest.raises(EdgedError):
             await store.write(half)
-        assert (await store.read(setting, "a"), store.problem) == (None, None)
+        assert (await store.read(settings.get, "a"), store.problem) == (None, None)

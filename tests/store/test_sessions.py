@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from edged import EdgedError, Scan
-from edged.store import database, review, scans, sessions
+from edged.store import database, edits, review, scans, sessions
 from edged.store.formats import read_scans
 from tests.service.harness import AWKWARD_ROOMS, ROOMS, scan_in, survey
 
@@ -68,8 +68,8 @@ def test_equal_readings_under_two_labels_are_two_scans(db):
 
 def test_importing_again_does_not_undo_or_double_an_edit(db):
     add(db, survey())
-    sessions.relabel(db, [1], None, "pantry")
-    sessions.drop(db, [2], None)
+    edits.relabel(db, [1], None, "pantry")
+    edits.drop(db, [2], None)
     assert add(db, survey() + stored(db))["added"] == 0
     assert counts(db) == {"pantry": 30, "study": 30}
 
@@ -86,12 +86,12 @@ def test_an_unfinished_import_is_invisible_and_can_be_discarded(db):
 def test_restore_undoes_every_edit(db):
     add(db, survey())
     before = sessions.surveyed(db)
-    assert sessions.trim(db, 1, 4, 10) == 2 + 5
-    assert sessions.relabel(db, [], "hall", "lobby") == 30
-    assert sessions.drop(db, [], "study") == 30
+    assert edits.trim(db, 1, 4, 10) == 2 + 5
+    assert edits.relabel(db, [], "hall", "lobby") == 30
+    assert edits.drop(db, [], "study") == 30
     assert counts(db) == {"kitchen": 23, "lobby": 30}
     assert sessions.surveyed(db).digest != before.digest
-    assert sessions.restore(db, [1, 2, 3], None) == 67
+    assert edits.restore(db, [1, 2, 3], None) == 67
     assert (stored(db), sessions.surveyed(db)) == (survey(), before)
 
 
@@ -100,23 +100,23 @@ def test_doors_follow_their_tour_through_edits(db):
     for a, b in [("kitchen", "hall"), ("hall", "study"), ("study", "hall")]:
         sessions.add_door(db, 1, a, b)
     with pytest.raises(EdgedError, match="several rooms"):
-        sessions.relabel(db, [1], None, "lobby")
-    sessions.relabel(db, [1], "hall", "lobby")
+        edits.relabel(db, [1], None, "lobby")
+    edits.relabel(db, [1], "hall", "lobby")
     assert sessions.doors(db) == [("kitchen", "lobby"), ("lobby", "study")]
-    sessions.drop(db, [1], None)
+    edits.drop(db, [1], None)
     assert sessions.doors(db) == []
-    sessions.restore(db, [1], None)
+    edits.restore(db, [1], None)
     assert sessions.doors(db) == [("hall", "kitchen"), ("hall", "study")]
 
 
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda db: sessions.drop(db, [], None), "Name a session or a room"),
-        (lambda db: sessions.drop(db, [1, 9], None), "no session 9"),
-        (lambda db: sessions.drop(db, [], "kichen"), "Did you mean 'kitchen'"),
-        (lambda db: sessions.trim(db, 1, 40, 40), "leave nothing"),
-        (lambda db: sessions.trim(db, 1, float("nan"), 0), "negative"),
+        (lambda db: edits.drop(db, [], None), "Name a session or a room"),
+        (lambda db: edits.drop(db, [1, 9], None), "no session 9"),
+        (lambda db: edits.drop(db, [], "kichen"), "Did you mean 'kitchen'"),
+        (lambda db: edits.trim(db, 1, 40, 40), "leave nothing"),
+        (lambda db: edits.trim(db, 1, float("nan"), 0), "negative"),
     ],
 )
 def test_a_mistaken_edit_changes_nothing(db, edit, message):
@@ -129,7 +129,7 @@ def test_a_mistaken_edit_changes_nothing(db, edit, message):
 def test_only_the_mislabelled_session_is_flagged(db):
     add(db, survey() + survey(day=1))
     assert review.suspects(sessions.visits(db, with_levels=True)) == {}
-    sessions.relabel(db, [5], None, "kitchen")
+    edits.relabel(db, [5], None, "kitchen")
     assert review.suspects(sessions.visits(db, with_levels=True)) == {(5, "kitchen"): "hall"}
 
 
@@ -148,10 +148,10 @@ def test_the_advice_follows_the_surveys_until_nothing_is_missing(db):
 
 def test_edits_take_a_room_in_any_case_and_never_split_it(db):
     add(db, survey())
-    sessions.relabel(db, [1], None, "Hall")
-    sessions.drop(db, [], "STUDY")
+    edits.relabel(db, [1], None, "Hall")
+    edits.drop(db, [], "STUDY")
     assert counts(db) == {"hall": 60}
-    sessions.relabel(db, [], "hall", "Hall")
+    edits.relabel(db, [], "hall", "Hall")
     assert counts(db) == {"Hall": 60}
 
 
@@ -160,14 +160,14 @@ def test_an_import_takes_the_spelling_of_a_surveyed_room_and_is_not_doubled_by_i
     shouted = survey([room.upper() for room in ROOMS], day=1)
     assert add(db, shouted)["added"] == 90
     assert counts(db) == dict.fromkeys(ROOMS, 60)
-    sessions.relabel(db, [], "hall", "lobby")
+    edits.relabel(db, [], "hall", "lobby")
     assert add(db, shouted)["added"] == 0
 
 
 def test_a_misspelt_room_with_doors_and_no_scans_can_be_relabelled(db):
     add(db, [replace(scan, session="tour") for scan in survey()])
     sessions.add_door(db, 1, "kitchen", "hal")
-    sessions.relabel(db, [], "hal", "hall")
+    edits.relabel(db, [], "hal", "hall")
     assert sessions.doors(db) == [("hall", "kitchen")]
 
 
