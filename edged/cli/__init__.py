@@ -1,12 +1,11 @@
 """The `edged` command. Each subcommand is the `command` of a module that is loaded only when it runs."""
 
-import keyword
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from edged.errors import EdgedError
+from edged.errors import EdgedError, did_you_mean
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -49,8 +48,10 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in SUMMARIES:
-            return None
-        module = import_module(f"edged.cli.{cmd_name}{'_' * keyword.iskeyword(cmd_name)}")
+            if ctx.resilient_parsing:  # the shell is completing a word
+                return None
+            ctx.fail(f"No such command {cmd_name!r}.{did_you_mean(cmd_name, SUMMARIES)}")
+        module = import_module("edged.cli.import_" if cmd_name == "import" else f"edged.cli.{cmd_name}")
         command: click.Command = module.command
         return command
 

@@ -117,7 +117,7 @@ def _echo(comparison: "Comparison", plan: "Plan") -> None:
         }
         rows.append(
             {
-                "classifier": result.classifier + " *" * counterpart,
+                "classifier": f"{result.classifier} *" if counterpart else result.classifier,
                 "one scan": f"{result.error_pct:4.1f}% ± {result.margin_pct:.1f}",
                 **{heading: f"{pct:4.1f}%" for heading, pct in errors.items() if pct is not None},
                 "size": f"{result.size_bytes / 1024:6,.0f} KiB",

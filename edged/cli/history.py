@@ -1,48 +1,19 @@
 """`edged history`: where the scanner was, and for how long."""
 
 import json
-import re
 import time
 from collections.abc import Callable
-from datetime import date, datetime, timedelta
 from typing import Any
 
 import click
 
+from edged.cli.moments import parse_moment
 from edged.cli.options import json_option, socket_option
 from edged.cli.terminal import counted, duration, echo_table, local_time, printable
 from edged.client import Client, Reply
 from edged.errors import EdgedError
 
-_UNITS_S = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_AGO = re.compile(r"(\d{1,6}(?:\.\d+)?) ?(s|m|min|h|d|w)(?: ago)?")
-_DAY_AND_TIME = re.compile(r"(today|yesterday|\d{4}-\d\d-\d\d)? ?(?:(\d\d?):(\d\d)(?::(\d\d))?)?")
 _LAG_S = 2.0  # by which the end of the present stay may trail the clock
-
-
-def parse_moment(text: str, now: float, end_of_day: bool = False) -> float:
-    """A time as people type it, in the local zone. With no day given, it is the last such time."""
-    words = " ".join(text.lower().split())
-    if words == "now":
-        return now
-    if ago := _AGO.fullmatch(words):
-        return now - float(ago[1]) * _UNITS_S[ago[2]]
-    try:
-        if not (words and (match := _DAY_AND_TIME.fullmatch(words))):
-            return datetime.fromisoformat(words.upper()).timestamp()
-        day, hour, minute, second = match.groups()
-        today, one_day = date.fromtimestamp(now), timedelta(days=1)
-        on = {None: today, "today": today, "yesterday": today - one_day}.get(day) or date.fromisoformat(day)
-        moment = datetime(on.year, on.month, on.day, int(hour or 0), int(minute or 0), int(second or 0))
-        if hour is None and end_of_day:
-            moment += one_day
-        elif day is None and moment.timestamp() > now:
-            moment -= one_day
-        return moment.timestamp()
-    except (ValueError, OverflowError):
-        raise EdgedError(
-            f'{text!r} is not a time. Try 14:00, yesterday, "2027-01-31 14:00", or 2h for two hours ago.'
-        ) from None
 
 
 def _span_options(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -86,7 +57,8 @@ def command(
       edged history --since yesterday --until yesterday --list
     """
     if context.invoked_subcommand:
-        if (at, since, until, socket) != (None,) * 4:  # ignoring them could erase more than was meant
+        # Ignoring these could erase more than was meant.
+        if any(option is not None for option in (at, since, until, socket)):
             raise click.UsageError(f"Put the options after `{context.invoked_subcommand}`.")
         return
     client = Client(socket)

@@ -46,8 +46,12 @@ def command(files: tuple[Path, ...], room: str | None, socket: str | None) -> No
 def _scans(files: Sequence[Path], room: str | None) -> Iterator[Scan]:
     # File by file, so that a file's sessions do not depend on what it is imported with.
     for file in files:
+        heard = False
         try:
             for scan in with_sessions(read_scans([file])):
+                heard = heard or any(levels for _, levels in scan.readings())
                 yield replace(scan, room=room) if room and scan.room is None else scan
+            if not heard:
+                raise EdgedError(f"No scan in {file} holds a level. Give levels in dBm, such as -61.")
         except EdgedError as error:
             raise EdgedError(f"{error} Nothing was imported.") from None

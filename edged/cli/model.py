@@ -42,7 +42,7 @@ def list_(socket: str | None, as_json: bool) -> None:
 
 
 def _row(model: Reply) -> tuple[object, ...]:
-    size, mark = f"{model['bytes'] / 1024:.0f} KiB", "active" * model["active"]
+    size, mark = f"{model['bytes'] / 1024:.0f} KiB", "active" if model["active"] else ""
     return model["id"], local_time(model["installed"]), model["rooms"], size, model["checksum"][:12], mark
 
 

@@ -24,7 +24,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @socket_option
 @click.option(
     "--state-dir",
-    type=click.Path(file_okay=False, readable=False, path_type=Path),
+    type=click.Path(file_okay=False, readable=False, resolve_path=True, path_type=Path),
     envvar="STATE_DIRECTORY",
     help="Where surveys, history and models are kept.  [default: ~/.local/state/edged; nowhere for a replay]",
 )

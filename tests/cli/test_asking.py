@@ -13,7 +13,7 @@ from itertools import islice
 import pytest
 
 from edged import EdgedError, Locator
-from edged.cli.history import parse_moment
+from edged.cli.moments import parse_moment
 from edged.cli.terminal import printable
 from tests.service.harness import AWKWARD_ROOMS, ROOMS, eventually, model_of, running, scan_in, stay_in
 

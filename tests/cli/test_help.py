@@ -46,3 +46,7 @@ def test_the_manual_has_a_row_for_each_command_and_no_other():
 @pytest.mark.parametrize("name", ROWS)
 def test_the_manual_names_only_real_options(name):
     assert set(OPTION.findall(ROWS[name])) <= options(COMMANDS[name])
+
+
+def test_a_misspelt_command_gets_a_suggestion(edged):
+    assert "Did you mean 'where'?" in edged("wher", ok=False).stderr

@@ -60,3 +60,10 @@ def test_converting_a_file_never_overwrites_it(edged, tmp_path):
     before = (path := write_scans(tmp_path / "only-copy.jsonl", survey())).read_bytes()
     assert "would overwrite" in edged("export", "--from", path, "--anonymise", "-o", path, ok=False).stderr
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("levels", ['"wifi": {"a": 78}', '"rssi": {"a": -61}'])
+def test_a_file_with_no_level_in_dbm_is_not_stored_as_silence(run, daemon, tmp_path, levels):
+    (tmp_path / "other.jsonl").write_text(f'{{"t": 1, "room": "lab", {levels}}}')
+    assert "No scan in other.jsonl holds a level" in run("import", "other.jsonl", ok=False).stderr
+    assert not list(daemon.client.surveys())

@@ -86,6 +86,7 @@ def test_sessions_are_listed_flagged_and_mended(daemon, run):
     assert all(line.isprintable() for line in lines)
     assert [line.split()[0] for line in lines if "looks like salle à manger" in line] == ["6"]
     assert "Dropped 5 scans" in run("trim", 1, "--end", 10).stdout
+    assert "Name a room with --room" in run("drop", "None", ok=False).stderr
     assert "Dropped 90 scans" in run("drop", "--room", "None").stdout
     run("restore", 1, 5, 6, 10)
     visits = json.loads(run("list", "--json").stdout)["visits"]
@@ -95,6 +96,7 @@ def test_sessions_are_listed_flagged_and_mended(daemon, run):
 def test_a_second_scanner_measures_its_offset(daemon, run, tmp_path):
     louder = write_scans(tmp_path / "first.jsonl", (shifted(scan, {"wifi": 8}) for scan in survey()))
     assert "several rooms" in run("offset", "--reference", louder, ok=False).stderr
+    assert "Did you mean 'kitchen'?" in run("offset", "kichen", "--reference", louder, ok=False).stderr
     measured = run("offset", "Kitchen", "--reference", louder, "--seconds", 2, "--json").stdout
     assert json.loads(measured)["offsets_db"]["wifi"] == pytest.approx(8, abs=1.5)
     assert run("offset", "--set", "wifi", -4).stdout == "wifi -4 dB\n"

@@ -6,7 +6,14 @@ from edged.cli.options import socket_option
 from edged.cli.terminal import counted
 from edged.client import Client
 
-sessions_argument = click.argument("sessions", metavar="[SESSION]...", nargs=-1, type=int)
+
+def _session(text: str) -> int:
+    if not text.isdecimal():
+        raise ValueError(f"{text!r} is not a number from `edged survey list`. Name a room with --room.")
+    return int(text)
+
+
+sessions_argument = click.argument("sessions", metavar="[SESSION]...", nargs=-1, type=_session)
 room_option = click.option("--room", help="Only this room; with no SESSION, in every session.")
 
 
@@ -75,6 +82,5 @@ def restore(sessions: tuple[int, ...], room: str | None, socket: str | None) -> 
 
 def _edit(socket: str | None, method: str, verb: str, **parameters: object) -> None:
     scans = Client(socket).call(f"Change.{method}", **parameters)["scans"]
-    click.echo(
-        f"{verb} {counted(scans, 'scan')}." + " `edged train` brings the model up to date." * bool(scans)
-    )
+    next_step = " `edged train` brings the model up to date." if scans else ""
+    click.echo(f"{verb} {counted(scans, 'scan')}.{next_step}")

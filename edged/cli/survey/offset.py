@@ -9,7 +9,7 @@ import click
 
 from edged.cli.options import json_option, socket_option
 from edged.client import Client
-from edged.errors import EdgedError
+from edged.errors import EdgedError, did_you_mean
 from edged.scan import RADIOS, Scan
 from edged.store.rooms import folded
 
@@ -21,7 +21,13 @@ from edged.store.rooms import folded
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="The first scanner's scans.  [default: this scanner's stored surveys]",
 )
-@click.option("--seconds", type=float, default=60.0, show_default=True, help="How long to listen.")
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0, min_open=True),
+    default=60.0,
+    show_default=True,
+    help="How long to listen.",
+)
 @click.option(
     "--set",
     "given",
@@ -58,9 +64,8 @@ def offset(
         client.call("Change.SetOffsets", offsets_db=dict(given))
     elif room or reference:
         client.call("Change.SetOffsets", offsets_db={})  # so that a lack of rights shows before the wait
-        client.call(
-            "Change.SetOffsets", offsets_db=_measure(client, _reference(client, room, reference), seconds)
-        )
+        measured = _measure(client, _reference(client, room, reference), seconds)
+        client.call("Change.SetOffsets", offsets_db=measured)
     offsets_db = client.status()["offsets_db"]
     lines = "\n".join(f"{radio} {db:+g} dB" for radio, db in offsets_db.items())
     click.echo(json.dumps({"offsets_db": offsets_db}) if as_json else lines or "No offset is set.")
@@ -69,14 +74,17 @@ def offset(
 def _reference(client: Client, room: str | None, file: Path | None) -> list[Scan]:
     from edged.store.formats import read_scans
 
-    stored = read_scans([file]) if file else client.surveys()
-    scans = [scan for scan in stored if room is None or folded(scan.room or "") == folded(room)]
-    if not scans:
+    scans, rooms = [], set()
+    for scan in read_scans([file]) if file else client.surveys():
+        rooms.add(scan.room or "")
+        if room is None or folded(scan.room or "") == folded(room):
+            scans.append(scan)
+    if room and not scans:
         raise EdgedError(
-            f"There are no scans{f' of {room!r}' if room else ''} to compare with. "
-            "Run `edged export` on the first scanner, and give that file as --reference."
+            f"There are no scans of {room!r} to compare with.{did_you_mean(room, rooms)} "
+            "For the first scanner's surveys, run `edged export` there, and give that file as --reference."
         )
-    if room is None and len({scan.room for scan in scans}) > 1:
+    if room is None and len(rooms) > 1:
         raise EdgedError(f"{file} holds several rooms. Name the one that you are in.")
     return scans
 

@@ -72,7 +72,8 @@ def record(
     client = Client(socket)
     if seconds is None:
         seconds = _seconds_for(POINT if point or points else ROOM, client)
-    for name in [f"{room} {n + 1}" for n in range(points)] if points else [point]:
+    point_names = [f"{room} {n + 1}" for n in range(points)] if points else [point]
+    for name in point_names:
         if points:
             _ask(f"Go to the point called {name}, and press Enter.")
         survey = client.call(
@@ -91,7 +92,8 @@ def record(
         with _stopping_on_interrupt(client, as_json):
             _follow(client, survey, "waiting", delay_s)
             _follow(client, survey, "recording", seconds)
-            _conclude(survey := _progress(client, survey), as_json)
+            survey = _progress(client, survey)
+            _conclude(survey, as_json)
         if name is None and survey["scans"] < ENOUGH_SCANS:
             _say("That is few. Record this room again, or make scans quicker with `bands` under [wifi].")
 
@@ -193,9 +195,9 @@ def _follow(client: Client, started: Reply, state: str, total_s: float) -> None:
         task = bar.add_task("", total=total_s)
         while (survey := _progress(client, started))["state"] == state:
             heard = ", ".join(f"{count} {radio}" for radio, count in survey["heard"].items())
-            text = f"{survey['left_s']:.0f} s left" + (
-                f"; {survey['scans']} scans; hearing {heard}" if heard else ""
-            )
+            text = f"{survey['left_s']:.0f} s left"
+            if heard:
+                text += f"; {survey['scans']} scans; hearing {heard}"
             bar.update(task, completed=total_s - survey["left_s"], description=text)
             time.sleep(POLL_S)
 
