@@ -37,8 +37,8 @@ BUFFER_BYTES = 8 << 20  # the kernel takes only what is queued
 
 _LAST_T = 2**32  # in the year 2106, where pcap's own clock ends
 _CHARGED_BYTES = 2048  # of the buffer, for a typical frame with the kernel's record of it
-_SO_ATTACH_FILTER, _SO_RCVBUFFORCE = 26, 33
-_SOL_PACKET, _PACKET_STATISTICS = 263, 6
+_SO_ATTACH_FILTER, _SO_RCVBUFFORCE, _SO_TIMESTAMPNS = 26, 33, 35
+_SOL_PACKET, _PACKET_STATISTICS, _PACKET_AUXDATA = 263, 6, 8
 
 # Classic BPF, as (operation, skip if true, skip if false, constant). Having it ready spares us libpcap.
 _BEACONS_ONLY = (
@@ -72,6 +72,9 @@ class Sniffer:
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, BUFFER_BYTES)
         with suppress(PermissionError):  # without CAP_NET_ADMIN, net.core.rmem_max caps the buffer
             self._socket.setsockopt(socket.SOL_SOCKET, _SO_RCVBUFFORCE, BUFFER_BYTES)
+        # scapy asks for each frame's time and VLAN tag, which cost a tenth of a read and go unused.
+        self._socket.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMPNS, False)
+        self._socket.setsockopt(_SOL_PACKET, _PACKET_AUXDATA, False)
         self._socket.setblocking(False)
         self.room_frames = self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF) // _CHARGED_BYTES
 

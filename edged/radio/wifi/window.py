@@ -63,7 +63,7 @@ class Window:
         self._opted_out: dict[bytes, None] = {}  # kept, since a hidden network's beacons lack its name
         self._checksums_work = False
 
-    def add(self, frame: bytes, read_header: HeaderReader = read_radiotap, *, whole: bool = True) -> None:
+    def add(self, frame: bytes, read_header: HeaderReader = read_radiotap, whole: bool = True) -> None:
         try:
             start, flags, mhz, dbm = read_header(frame)
             kind = frame[start]
