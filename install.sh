@@ -1,10 +1,23 @@
 #!/bin/sh
 # Installs or upgrades edged in /opt/edged from this clone, and starts the service. Data and settings stay.
-# Its options are those of `edged service install`, such as: sudo ./install.sh --interface wlan1
 set -eu
 umask 022
 prefix=/opt/edged
 fail() { echo "$*" >&2; exit 1; }
+
+# Options are checked first, so that --help or a slip installs nothing.
+usage="Usage: sudo $0 [--interface SPARE_WIFI_ADAPTER] [--modem PORT]"
+awaited=
+for word in "$@"; do
+    if [ -n "$awaited" ]; then awaited=; continue; fi
+    case $word in
+        --interface | --modem) awaited=value ;;
+        --interface=* | --modem=*) ;;
+        -h | --help) echo "$usage"; exit ;;
+        *) fail "$word is not an option. $usage" ;;
+    esac
+done
+[ -z "$awaited" ] || fail "$word needs a value. $usage"
 
 [ "$(id -u)" = 0 ] || fail "Installing needs root. Run: sudo $0 $*"
 [ -d /run/systemd/system ] || fail "The service needs systemd, which is not running. Try: make demo"

@@ -7,6 +7,7 @@ import click
 
 from edged.config import DEFAULT_CONFIG
 from edged.machine import install as installing
+from edged.machine.plan import plan
 from edged.radio.wifi.adapters import Adapter, list_adapters, spares
 
 
@@ -34,14 +35,14 @@ def install(interface: str | None, modem: str | None, dry_run: bool) -> None:
     """
     adapters = list_adapters()
     if dry_run:
-        for path, text in installing.plan(interface, modem, adapters).items():
+        for path, text in plan(interface, modem, adapters).items():
             if text is not None:
                 click.echo(f"==> {path} <==\n{'(your settings)' if path == DEFAULT_CONFIG else text}")
         return
     installing.require_root()
     installing.require_runnable()
     admin = os.environ.get("SUDO_USER") if os.environ.get("SUDO_UID", "0") != "0" else None
-    changes = installing.plan(interface or _offer_spare(adapters), modem, adapters)
+    changes = plan(interface or _offer_spare(adapters), modem, adapters)
     click.echo("Starting the service...", err=True)
     installing.install(changes, admin)
     click.echo("edged is running, and starts at each boot.")

@@ -22,9 +22,8 @@ def findings(config_path: Path | None, client: Client, port: str | None = None) 
     except EdgedError as error:
         yield Finding("settings", "fail", str(error), f"sudoedit {config_path or DEFAULT_CONFIG}")
     except PermissionError:
-        yield Finding(
-            "settings", "note", "You may not read them, so some checks are left out.", "sudo edged doctor"
-        )
+        detail = "You may not read them, so some checks are left out."
+        yield Finding("settings", "note", detail, "sudo edged doctor")
     else:
         yield Finding("settings", "ok", "They are valid.")
 
@@ -39,9 +38,11 @@ def findings(config_path: Path | None, client: Client, port: str | None = None) 
 
     if config is None:
         yield from (as_the_daemon_sees_it(name, radio) for name, radio in radios.items())
-        return
-    yield from check_wifi(config.wifi, list_adapters(), radios.get("wifi"))
-    if port is None or (config.modem.port and Path(port).resolve() == Path(config.modem.port).resolve()):
-        yield from check_modem(config.modem, radios.get("modem"))
     else:
-        yield from check_modem(replace(config.modem, port=port), None)
+        yield from check_wifi(config.wifi, list_adapters(), radios.get("wifi"))
+
+    modem = (config or Config()).modem
+    if port is not None and not (modem.port and Path(port).resolve() == Path(modem.port).resolve()):
+        yield from check_modem(replace(modem, port=port), None)
+    elif config is not None:
+        yield from check_modem(modem, radios.get("modem"))

@@ -12,6 +12,7 @@ from click.shell_completion import BashComplete, FishComplete, ZshComplete
 from edged.errors import EdgedError
 
 UNITS = ("edged.socket", "edged.service")
+UNIT_FOLDER = Path("/etc/systemd/system")
 SYSUSERS = Path("/etc/sysusers.d/edged.conf")
 UDEV_RULE = Path("/etc/udev/rules.d/99-edged.rules")  # after 99-com.rules, which names a Pi's serial0
 NETWORK_MANAGER_RULE = Path("/etc/NetworkManager/conf.d/edged.conf")
@@ -32,7 +33,7 @@ def fixed_files(python: str = sys.executable) -> dict[Path, str]:
     """Those that do not depend on the configuration."""
     units = {name: shipped(name).replace("/opt/edged/bin/python", _plain(python)) for name in UNITS}
     return {
-        **{Path("/etc/systemd/system", name): text for name, text in units.items()},
+        **{UNIT_FOLDER / name: text for name, text in units.items()},
         SYSUSERS: shipped("edged.sysusers"),
         **{
             path: shell(click.Command("edged"), {}, "edged", "_EDGED_COMPLETE").source()

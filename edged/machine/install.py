@@ -8,17 +8,15 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import edged
-from edged.config import DEFAULT_CONFIG, AccessSettings, Config, parse_config
+from edged.config import DEFAULT_CONFIG, AccessSettings
 from edged.errors import EdgedError
 from edged.machine import files
-from edged.machine.files import NETWORK_MANAGER_RULE, SYSUSERS, UDEV_RULE, UNITS
-from edged.radio.wifi.adapters import Adapter, find
+from edged.machine.files import NETWORK_MANAGER_RULE, SYSUSERS, UDEV_RULE, UNIT_FOLDER, UNITS
+from edged.machine.plan import Changes
 
 PREFIX = Path("/opt/edged")  # where install.sh puts the program
 COMMAND = Path("/usr/local/bin/edged")
 ADMIN_GROUP = AccessSettings().change_group
-
-Changes = dict[Path, str | None]  # each file's new text; None deletes it
 
 
 def require_root() -> None:
@@ -35,63 +33,6 @@ def require_runnable() -> None:
             raise EdgedError(f"The service may not read {path}. In edged's clone, run: sudo ./install.sh")
     if find_spec("systemd") is None:
         raise EdgedError("The service needs the systemd extra. In edged's clone, run: sudo ./install.sh")
-
-
-def plan(interface: str | None, port: str | None, adapters: list[Adapter]) -> Changes:
-    """What installing would write, with the adapter and the modem's port if they were named."""
-    saved = DEFAULT_CONFIG.read_bytes() if DEFAULT_CONFIG.exists() else None
-    config = _checked(saved or b"")
-    text = original = files.shipped("edged.toml") if saved is None else saved.decode("utf-8-sig")
-    if interface is not None:
-        adapter = find(interface.lower() if ":" in interface else interface, adapters)
-        if config.wifi.mode != "managed" and (objection := _objection(adapter, config)):
-            raise EdgedError(
-                f"{adapter.name} cannot go into monitor mode: {objection}. "
-                "Name another adapter, or none for managed scans."
-            )
-        text = files.with_setting(text, "wifi", "interface", adapter.address or adapter.name)
-    if port is not None:
-        text = files.with_setting(text, "modem", "port", lasting_name(port))
-    config = _checked(text.encode())
-    changes: Changes = {**files.fixed_files(), **_network_manager_changes(config, adapters)}
-    changes[UDEV_RULE] = files.udev_rule(config.modem.port) if config.modem.port else None
-    if saved is None or text != original:
-        changes[DEFAULT_CONFIG] = text
-    return changes
-
-
-def lasting_name(port: str) -> str:
-    """ttyUSB0 may be ttyUSB1 after it is plugged in again; its link under /dev/serial/by-id stays."""
-    path = Path("/dev", port)
-    if not path.is_char_device():
-        raise EdgedError(f"{path} is not a serial port. `edged doctor` lists those that there are.")
-    if path.is_symlink():
-        return str(path)
-    return str(next((link for link in Path("/dev/serial/by-id").glob("*") if link.samefile(path)), path))
-
-
-def _checked(data: bytes) -> Config:
-    try:
-        return parse_config(data)
-    except EdgedError as error:
-        raise EdgedError(f"{DEFAULT_CONFIG}: {error}") from None
-
-
-def _objection(adapter: Adapter, config: Config) -> str | None:
-    """As the daemon will see it, once NetworkManager has let go."""
-    return adapter.released().objection(insist=config.wifi.mode == "monitor")
-
-
-def _network_manager_changes(config: Config, adapters: list[Adapter]) -> Changes:
-    if config.wifi.interface is None or config.wifi.mode in ("managed", "off"):
-        return {NETWORK_MANAGER_RULE: None}
-    try:
-        adapter = find(config.wifi.interface, adapters)
-    except EdgedError:
-        return {}  # it is unplugged just now
-    if _objection(adapter, config) or adapter.in_use or not adapter.address:
-        return {NETWORK_MANAGER_RULE: None}
-    return {NETWORK_MANAGER_RULE: files.network_manager_rule(adapter.address)}
 
 
 def install(changes: Changes, admin: str | None) -> None:
@@ -112,7 +53,7 @@ def install(changes: Changes, admin: str | None) -> None:
 
 
 def remove() -> None:
-    installed = [unit for unit in UNITS if Path("/etc/systemd/system", unit).exists()]
+    installed = [unit for unit in UNITS if (UNIT_FOLDER / unit).exists()]
     if installed:
         _run("systemctl", "disable", "--now", *installed)
     _apply(dict.fromkeys([*files.fixed_files(), UDEV_RULE, NETWORK_MANAGER_RULE]))

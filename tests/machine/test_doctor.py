@@ -1,6 +1,10 @@
 import json
+from pathlib import Path
+from unittest.mock import Mock
 
+from edged.machine.checks.modem import check_modem
 from edged.machine.checks.wifi import check_wifi
+from edged.radio.modem.settings import ModemSettings
 from edged.radio.wifi.settings import WifiSettings
 from edged.simulate.building import Building
 from edged.simulate.modem import SimulatedModem
@@ -55,3 +59,15 @@ def test_a_named_modem_is_identified(edged, tmp_path):
     assert found["modem"]["state"] == "ok"
     assert "Telit" in found["modem"]["detail"]
     assert "transmitter" in found
+
+
+def test_a_named_modem_is_tried_even_if_the_settings_cannot_be_read(edged, tmp_path):
+    with SimulatedModem(Building(seed=1)).on_pty() as port:
+        found = doctor(edged, tmp_path, "not TOML", "--modem", port)
+    assert (found["settings"]["state"], found["modem"]["state"]) == ("fail", "ok")
+
+
+def test_a_port_whose_group_has_no_name_is_not_open_to_the_service(monkeypatch):
+    monkeypatch.setattr(Path, "group", Mock(side_effect=KeyError))
+    found = check_modem(ModemSettings("/dev/null"), {"state": "failing", "error": "No permission."})
+    assert "not open to dialout" in {finding.check: finding for finding in found}["port"].detail

@@ -14,6 +14,8 @@ from edged.radio.modem.device import holders
 from edged.radio.modem.examination import examine
 from edged.radio.modem.settings import ModemSettings
 
+_CONSOLES = Path("/sys/class/tty/console/active")
+
 
 def check_modem(settings: ModemSettings, live: RadioStatus | None) -> Iterator[Finding]:
     if settings.port is None or not Path(settings.port).is_char_device():
@@ -40,18 +42,13 @@ def _no_port(named: str | None) -> Finding:
 
 
 def _console(port: Path) -> Finding:
-    consoles = [
-        word for path in Path("/sys/class/tty").glob("console/active") for word in path.read_text().split()
-    ]
-    if port.name in consoles:
+    if _CONSOLES.exists() and port.name in _CONSOLES.read_text().split():
         detail = f"The kernel writes to {port}. Take its console= out of the kernel's command line; on a Pi:"
-        return Finding(
-            "serial console", "fail", detail, "sudo raspi-config nonint do_serial_cons 1; sudo reboot"
-        )
+        fix = "sudo raspi-config nonint do_serial_cons 1; sudo reboot"
+        return Finding("serial console", "fail", detail, fix)
     if is_active(getty := f"serial-getty@{port.name}"):
-        return Finding(
-            "serial console", "fail", f"{port} has a login prompt.", f"sudo systemctl mask --now {getty}"
-        )
+        fix = f"sudo systemctl mask --now {getty}"
+        return Finding("serial console", "fail", f"{port} has a login prompt.", fix)
     return Finding("serial console", "ok", f"There is none on {port}.")
 
 
@@ -70,15 +67,21 @@ def _has_udev_rule(port: str) -> bool:
 
 def _permissions(port: Path, live: RadioStatus | None) -> Finding:
     """The service opens ports as a member of dialout."""
-    for_dialout = port.stat().st_mode & stat.S_IWGRP and port.group() == "dialout"
-    if (live and (live["state"] == "working" or for_dialout)) or (
-        not live and os.access(port, os.R_OK | os.W_OK)
-    ):
+    for_dialout = _is_open_to_dialout(port)
+    may_open = (live["state"] == "working" or for_dialout) if live else os.access(port, os.R_OK | os.W_OK)
+    if may_open:
         return Finding("port", "ok", f"{port} may be opened.")
     if for_dialout:
         return Finding("port", "fail", f"You may not open {port}.", "sudo usermod -aG dialout $USER")
     fix = f"sudo chgrp dialout {port} && sudo chmod g+rw {port}"
     return Finding("port", "fail", f"{port} is not open to dialout. This lasts until a replug.", fix)
+
+
+def _is_open_to_dialout(port: Path) -> bool:
+    try:
+        return bool(port.stat().st_mode & stat.S_IWGRP) and port.group() == "dialout"
+    except KeyError:  # its group has no name, as in a container
+        return False
 
 
 def _ask_the_modem(settings: ModemSettings) -> Iterator[Finding]:
@@ -96,9 +99,7 @@ def _ask_the_modem(settings: ModemSettings) -> Iterator[Finding]:
     else:
         yield Finding("modem", "fail", f"{modem} needs a profile of its own.", "edged modem --help")
     if found.transmits:
-        detail = (
-            "It may transmit, to keep in touch with a network. See docs/modem-profiles.md before wearing it."
-        )
+        detail = "It may transmit, to keep in touch with a network. Take its SIM out before wearing it."
         yield Finding("transmitter", "note", detail)
     else:
         yield Finding("transmitter", "ok", "It only receives.")

@@ -11,9 +11,10 @@ from typing import Any
 from edged.client import DEFAULT_SOCKET
 from edged.config import AccessSettings
 from edged.machine.checks import Finding
+from edged.machine.files import UNIT_FOLDER
 
-_UNIT = Path("/etc/systemd/system/edged.service")
-_ENABLED = Path("/etc/systemd/system/multi-user.target.wants/edged.service")
+_UNIT = UNIT_FOLDER / "edged.service"
+_ENABLED = UNIT_FOLDER / "multi-user.target.wants/edged.service"
 
 
 def check_unreachable(socket: str, refusal: str, access: AccessSettings) -> Iterator[Finding]:
@@ -21,9 +22,8 @@ def check_unreachable(socket: str, refusal: str, access: AccessSettings) -> Iter
     if socket != DEFAULT_SOCKET:
         yield Finding("service", "fail", refusal, f"edged run --socket {socket}")
     elif not _UNIT.exists():
-        yield Finding(
-            "service", "fail", "It is not installed. Run this in edged's clone.", "sudo ./install.sh"
-        )
+        detail = "It is not installed. Run this in edged's clone."
+        yield Finding("service", "fail", detail, "sudo ./install.sh")
     elif Path(socket).exists() and (stranger := _membership(access)).state == "fail":
         yield stranger
     else:

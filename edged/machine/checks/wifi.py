@@ -25,20 +25,14 @@ def check_wifi(
         try:
             adapter, monitor = choose(settings, adapters)
         except EdgedError as error:
-            fix = (
-                f"sudo edged service install --interface {spares(adapters)[0].name}"
-                if spares(adapters)
-                else None
-            )
-            yield Finding("adapter", "fail", str(error), fix or "lsusb; sudo dmesg | grep -i firmware")
+            others = spares(adapters)
+            fix = _claim(others[0]) if others else "lsusb; sudo dmesg | grep -i firmware"
+            yield Finding("adapter", "fail", str(error), fix)
             return
         yield _mode(settings, adapter, monitor, adapters)
         yield _rfkill(adapter.name)
-        if (
-            settings.interface
-            and settings.mode != "managed"
-            and not adapter.released().objection(insist=monitor)
-        ):
+        named_for_monitor = settings.interface and settings.mode != "managed"
+        if named_for_monitor and not adapter.released().objection(insist=monitor):
             yield _network_manager(adapter)
     if live:
         yield as_the_daemon_sees_it("Wi-Fi scans", live)
@@ -55,19 +49,20 @@ def _mode(settings: WifiSettings, adapter: Adapter, monitor: bool, adapters: lis
         return Finding("adapter", "ok", f"{managed}.")
     if settings.interface:
         return Finding("adapter", "note", f"{managed}, since {adapter.objection()}.")
-    for spare in spares(adapters):
-        detail = (
-            f"{managed}. If {spare.name} is spare, monitor mode on it is quicker. Choose before you survey."
-        )
-        return Finding("adapter", "note", detail, f"sudo edged service install --interface {spare.name}")
+    if others := spares(adapters):
+        offer = f"If {others[0].name} is spare, monitor mode on it is quicker. Choose before you survey."
+        return Finding("adapter", "note", f"{managed}. {offer}", _claim(others[0]))
     return Finding("adapter", "ok", f"{managed}.")
+
+
+def _claim(adapter: Adapter) -> str:
+    return f"sudo edged service install --interface {adapter.name}"
 
 
 def _rfkill(name: str) -> Finding:
     if links.is_blocked(name, "hard"):
-        return Finding(
-            "rfkill", "fail", f"A switch or the firmware blocks {name}. Turn it on.", "rfkill list"
-        )
+        detail = f"A switch or the firmware blocks {name}. Turn it on."
+        return Finding("rfkill", "fail", detail, "rfkill list")
     if links.is_blocked(name, "soft"):
         detail = f"{name} is blocked. On a Pi, it stays so until raspi-config is given a WLAN country."
         return Finding("rfkill", "fail", detail, "sudo rfkill unblock wifi")
@@ -77,9 +72,7 @@ def _rfkill(name: str) -> Finding:
 def _network_manager(adapter: Adapter) -> Finding:
     if adapter.held:
         detail = f"It manages {adapter.name}, and would disturb monitor mode."
-        return Finding(
-            "NetworkManager", "fail", detail, f"sudo edged service install --interface {adapter.name}"
-        )
+        return Finding("NetworkManager", "fail", detail, _claim(adapter))
     return Finding("NetworkManager", "ok", f"It leaves {adapter.name} alone.")
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from edged.errors import EdgedError
-from edged.machine import install
 from edged.machine.files import NETWORK_MANAGER_RULE, UDEV_RULE
+from edged.machine.plan import plan
 from tests.radio.wifi.fleet import adapter
 
 LINK, SPARE = adapter("wlan0", in_use=True, held=True), adapter("wlan1", held=True)
@@ -12,17 +12,17 @@ LINK, SPARE = adapter("wlan0", in_use=True, held=True), adapter("wlan1", held=Tr
 
 @pytest.fixture(autouse=True)
 def config(tmp_path, monkeypatch):
-    monkeypatch.setattr(install, "DEFAULT_CONFIG", tmp_path / "edged.toml")
+    monkeypatch.setattr("edged.machine.plan.DEFAULT_CONFIG", tmp_path / "edged.toml")
     return tmp_path / "edged.toml"
 
 
 def test_with_nothing_named_no_adapter_or_port_is_claimed():
-    changes = install.plan(None, None, [LINK, SPARE])
+    changes = plan(None, None, [LINK, SPARE])
     assert changes[NETWORK_MANAGER_RULE] is changes[UDEV_RULE] is None
 
 
 def test_a_spare_is_claimed_by_its_address(config):
-    changes = install.plan("wlan1", None, [LINK, SPARE])
+    changes = plan("wlan1", None, [LINK, SPARE])
     assert f'interface = "{SPARE.address}"' in changes[config]
     assert f"mac:{SPARE.address}" in changes[NETWORK_MANAGER_RULE]
 
@@ -30,19 +30,25 @@ def test_a_spare_is_claimed_by_its_address(config):
 @pytest.mark.parametrize("adapters", [[LINK, SPARE], [adapter("wlan0", alone=True)]], ids=["up", "down"])
 def test_the_machines_link_is_never_claimed(config, adapters):
     with pytest.raises(EdgedError, match="cannot go into monitor mode"):
-        install.plan("wlan0", None, adapters)
+        plan("wlan0", None, adapters)
     config.write_text('[wifi]\ninterface = "wlan0"\n')
-    assert install.plan(None, None, adapters)[NETWORK_MANAGER_RULE] is None
+    assert plan(None, None, adapters)[NETWORK_MANAGER_RULE] is None
 
 
 def test_an_upgrade_leaves_the_settings_and_an_unplugged_adapters_rule(config):
     config.write_bytes(f'\ufeff[wifi]\r\ninterface = "{SPARE.address}"\r\n'.encode())
-    assert not install.plan(None, None, [LINK]).keys() & {config, NETWORK_MANAGER_RULE}
+    assert not plan(None, None, [LINK]).keys() & {config, NETWORK_MANAGER_RULE}
 
 
 def test_mistakes_stop_it_before_it_writes(config):
     with pytest.raises(EdgedError, match="not a serial port"):
-        install.plan(None, "/dev/ttyNone", [])
+        plan(None, "/dev/ttyNone", [])
     config.write_text("[wifi]\ninterfac = 1\n")
     with pytest.raises(EdgedError, match="Did you mean 'interface'"):
-        install.plan(None, None, [])
+        plan(None, None, [])
+
+
+def test_naming_an_adapter_while_wifi_is_off_is_refused_and_not_ignored(config):
+    config.write_text('[wifi]\nmode = "off"\n')
+    with pytest.raises(EdgedError, match="Wi-Fi is turned off"):
+        plan("wlan1", None, [LINK, SPARE])
