@@ -105,11 +105,11 @@ def _echo_readings(profiles: list[Profile], path: Path) -> None:
         data = file.read(MAX_TRANSCRIPT_BYTES + 1)
     if len(data) > MAX_TRANSCRIPT_BYTES:
         raise EdgedError(f"{path} is over {MAX_TRANSCRIPT_BYTES >> 20} MiB. Keep a few replies of each kind.")
-    surveys = [survey for profile in profiles for survey in profile.surveys]
     rows = [
         (sent, radio, transmitter, dbm)
         for sent, lines in transcript.exchanges(data)
-        if (survey := next((survey for survey in surveys if survey.sends(sent)), None))
+        for profile in profiles
+        if (survey := profile.survey_that_sends(sent))
         for radio, levels in survey.read(lines).items()
         for transmitter, dbm in levels.items()
     ]

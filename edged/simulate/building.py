@@ -185,9 +185,8 @@ def _label(
     whole = {level: level for level in range(-128, 0)}  # shared objects keep a large survey small
     for end_s, place, row in zip(ends_s.tolist(), visit.track.at(ends_s).tolist(), dbm, strict=True):
         audible = ~np.isnan(row)
-        heard = dict(
-            zip(compress(names, audible.tolist()), map(whole.__getitem__, row[audible].tolist()), strict=True)
-        )
+        levels = [whole[level] for level in row[audible].tolist()]
+        heard = dict(zip(compress(names, audible.tolist()), levels, strict=True))
         t = round(visit.start_t + end_s, 3)
         yield Scan(t, room=room_at(*place), session=visit.session, duration_s=round(duration_s, 3)), heard
 

@@ -20,7 +20,7 @@ def test_it_answers_on_a_socket_until_that_closes():
 
 def test_its_labelled_and_numeric_surveys_say_the_same():
     def heard(command):
-        survey = next(s for s in all_profiles("/nonexistent")["telit"].surveys if s.sends(command))
+        survey = all_profiles("/nonexistent")["telit"].survey_that_sends(command)
         return survey.read(SimulatedModem(Building()).answer(command))["gsm"]
 
     assert heard("AT#CSURV") == heard("AT#CSURVC")

@@ -126,6 +126,9 @@ class Profile:
         if not all(word.strip() for word in self.identity):
             raise EdgedError("An empty word in identity would match every modem. Remove it.")
 
+    def survey_that_sends(self, command: str) -> Survey | None:
+        return next((survey for survey in self.surveys if survey.sends(command)), None)
+
     def likeness(self, identity: str) -> int:
         """How many of this profile's words the modem used of itself."""
         return sum(word.casefold() in identity.casefold() for word in self.identity)

@@ -14,9 +14,9 @@ from edged.scan import Scan
 def read_capture(file: BinaryIO, counts: Counter[str]) -> Iterator[Scan]:
     """A scan for each window in which an access point was heard, timed by the capture's clock."""
     window = Window(counts)
-    began = t = None
+    began, t = None, 0.0
     for record in _with_levels(read_records(file)):
-        t = record.t or t or 0.0
+        t = record.t or t  # a frame with no time goes with the one before it
         if began is not None and abs(t - began) >= WINDOW_S:  # in merged files, time also runs backwards
             yield from _close(window, began)
             began = None

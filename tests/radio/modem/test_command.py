@@ -61,6 +61,12 @@ def test_the_manuals_example_profile_reads_its_own_opening(edged, tmp_path):
     assert "-63" in edged("modem", "check", tmp_path / "mine.toml", tmp_path / "mine.txt").stdout
 
 
+def test_a_makers_name_checks_a_transcript_with_each_of_its_profiles(edged, tmp_path):
+    (tmp_path / "t.txt").write_text('AT+QOPS\n1,"4G",1300,201,64,6401,-96,-11,0\nOK\n')
+    rows = edged("modem", "check", "quectel", tmp_path / "t.txt").stdout.splitlines()
+    assert [row.split() for row in rows[1:]] == [["AT+QOPS", "lte", "1300/201", "-96"]]
+
+
 def test_a_transcript_that_gives_nothing_fails_the_check(edged, tmp_path):
     (tmp_path / "t.txt").write_text("AT+CENG?\nERROR\n")
     assert "Nothing was read" in edged("modem", "check", "sim800", tmp_path / "t.txt", ok=False).stderr

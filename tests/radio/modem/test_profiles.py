@@ -12,7 +12,7 @@ PROFILES = all_profiles("/nonexistent")
 
 
 def survey_of(profile, command):
-    return next(survey for survey in PROFILES[profile].surveys if survey.sends(command))
+    return PROFILES[profile].survey_that_sends(command)
 
 
 def levels(profile, command, lines):
