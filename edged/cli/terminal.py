@@ -38,12 +38,14 @@ def local_time(t: float) -> str:
 
 def echo_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Plain columns, one line a row, so that grep works and a year of rows takes no time."""
+    lines = [headings, *([printable(str(cell)) for cell in row] for row in rows)]
+    columns = map(_padded, zip(*lines, strict=True))
+    click.echo("\n".join("  ".join(cells).rstrip() for cells in zip(*columns, strict=True)))
+
+
+def _padded(column: Sequence[str]) -> list[str]:
     from rich.cells import cell_len
 
-    lines = [headings, *([printable(str(cell)) for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    padded = (
-        (cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
-        for line in lines
-    )
-    click.echo("\n".join("  ".join(cells).rstrip() for cells in padded))
+    widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in column]
+    widest = max(widths)
+    return [cell + " " * (widest - width) for cell, width in zip(column, widths, strict=True)]

@@ -98,7 +98,7 @@ class Ask(VarlinkInterface, name="io.edged.Ask"):
         """Each stay that touches the span, oldest first, in pages. Needs "more"."""
         async for page in self._daemon.historian.stays(since, until):
             yield [
-                StayReply(start=round(start, 3), end=round(end, 3), state=state, room=room)
+                {"start": _to_the_ms(start), "end": _to_the_ms(end), "state": state, "room": room}
                 for start, end, state, room in page
             ]
 
@@ -142,3 +142,7 @@ class Ask(VarlinkInterface, name="io.edged.Ask"):
         else:
             raise EdgedError("There is no model yet. Survey each room, then run `edged train`.")
         return b2a_base64(data, newline=False).decode()
+
+
+def _to_the_ms(t: float) -> float:
+    return round(t * 1000) / 1000  # round(t, 3) goes through text, which a year of stays makes slow

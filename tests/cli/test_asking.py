@@ -14,7 +14,7 @@ import pytest
 
 from edged import EdgedError, Locator
 from edged.cli.moments import parse_moment
-from edged.cli.terminal import printable
+from edged.cli.terminal import echo_table, printable
 from tests.service.harness import AWKWARD_ROOMS, ROOMS, eventually, model_of, running, scan_in, stay_in
 
 ODD = AWKWARD_ROOMS[2]
@@ -74,6 +74,11 @@ def test_a_room_name_stays_text(daemon, edged, command):
     shown = edged(*command.split(), env=daemon.env).stdout
     assert r"<script>\x1b[2J[red]" in shown
     assert all(line.isprintable() for line in shown.split("\n"))
+
+
+def test_columns_line_up_beside_wide_characters(capsys):
+    echo_table(("ROOM", "N"), [("台所台", 1), ("hall", 22)])
+    assert capsys.readouterr().out == "ROOM    N\n台所台  1\nhall    22\n"
 
 
 def test_printable_leaves_every_language_alone():

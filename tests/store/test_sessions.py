@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from edged import EdgedError, Scan
-from edged.store import database, edits, review, scans, sessions
+from edged.store import database, edits, mislabels, scans, sessions
+from edged.store.advice import what_next
 from edged.store.formats import read_scans
 from tests.service.harness import AWKWARD_ROOMS, ROOMS, scan_in, survey
 
@@ -128,14 +129,14 @@ def test_a_mistaken_edit_changes_nothing(db, edit, message):
 
 def test_only_the_mislabelled_session_is_flagged(db):
     add(db, survey() + survey(day=1))
-    assert review.suspects(sessions.visits(db, with_levels=True)) == {}
+    assert mislabels.suspects(sessions.visits(db, with_levels=True)) == {}
     edits.relabel(db, [5], None, "kitchen")
-    assert review.suspects(sessions.visits(db, with_levels=True)) == {(5, "kitchen"): "hall"}
+    assert mislabels.suspects(sessions.visits(db, with_levels=True)) == {(5, "kitchen"): "hall"}
 
 
 def test_the_advice_follows_the_surveys_until_nothing_is_missing(db):
     def advice():
-        return " ".join(review.what_next(sessions.visits(db)))
+        return " ".join(what_next(sessions.visits(db)))
 
     assert "Record a room" in advice()
     add(db, survey(ROOMS[:2]) + survey(scans=5))
@@ -173,5 +174,5 @@ def test_a_misspelt_room_with_doors_and_no_scans_can_be_relabelled(db):
 
 def test_few_sessions_are_flagged_where_a_zones_visits_differ_anyway(db, shared):
     add(db, read_scans([shared / "datasets/gsm-campus/train.jsonl"]))
-    visits = [visit for visit in sessions.visits(db, True) if visit["scans"] >= review.FEWEST_SCANS]
-    assert len(review.suspects(visits)) < 0.1 * len(visits)
+    visits = [visit for visit in sessions.visits(db, True) if visit["scans"] >= mislabels.FEWEST_SCANS]
+    assert len(mislabels.suspects(visits)) < 0.1 * len(visits)

@@ -21,7 +21,8 @@ def list_(socket: str | None, as_json: bool) -> None:
     Example:
       edged survey list
     """
-    from edged.store.review import suspects, what_next
+    from edged.store.advice import what_next
+    from edged.store.mislabels import suspects
 
     client = Client(socket)
     visits = [visit for page in client.stream("Ask.Sessions", levels=True) for visit in page["visits"]]

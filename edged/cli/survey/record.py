@@ -13,7 +13,7 @@ from edged.cli.options import json_option, socket_option
 from edged.cli.terminal import counted, duration, printable
 from edged.client import Client, Reply
 from edged.errors import EdgedError
-from edged.store.review import ENOUGH_SCANS
+from edged.store.advice import ENOUGH_SCANS
 from edged.store.rooms import folded
 
 POLL_S = 0.2
