@@ -74,8 +74,17 @@ def query_p99_ms(daemon: Running) -> float:
         times_ms, end_s = [], time.monotonic() + QUERY_S
         while time.monotonic() < end_s:
             time.sleep(0.005)
-            times_ms.append(queries.time_ms(daemon.client.where, runs=1))
+            times_ms.append(queries.time_ms(daemon.client.where))
     return quantiles(times_ms, n=100)[98]
+
+
+def where_and_click_ms(daemon: Running) -> tuple[float, float]:
+    """In turns, so that both meet the same load."""
+    where_ms, click_ms = [], []
+    for _ in range(21):
+        where_ms.append(queries.time_ms(lambda: queries.run_python(daemon, "-m", "edged", "where")))
+        click_ms.append(queries.time_ms(lambda: queries.run_python(daemon, "-c", "import click")))
+    return median(where_ms), median(click_ms)
 
 
 def longest_gap_s(daemon: Running) -> float:
@@ -100,13 +109,7 @@ def live_rows() -> Iterator[Row]:
         )
         eventually(lambda: all(radio["state"] == "working" for radio in daemon.client.status()["radios"]))
         cpu, p99_ms = cpu_percent(daemon.process.pid), query_p99_ms(daemon)
-        pairs = [
-            (
-                queries.command_ms(daemon, "-m", "edged", "where", runs=1),
-                queries.command_ms(daemon, "-c", "import click", runs=1),
-            )
-            for _ in range(21)
-        ]
+        where_ms, click_ms = where_and_click_ms(daemon)
         with on_the_air(send, frames, FLOOD_A_SECOND - BEACONS_A_SECOND):
             gap_s = longest_gap_s(daemon)
         memory_mib = peak_mib(daemon.process.pid)
@@ -118,7 +121,6 @@ def live_rows() -> Iterator[Row]:
     )
     yield Row("longest gap between scans at 10,000 frames a second", gap_s, WINDOW_S, "window", "s", 1.1)
     yield Row("socket query with 100 subscribers, p99", p99_ms, 2, "limit", "ms", 1)
-    where_ms, click_ms = map(median, zip(*pairs, strict=True))
     yield Row("`edged where` as a process", where_ms, click_ms, "Python with click", "ms", 2)
 
 

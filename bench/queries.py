@@ -1,6 +1,8 @@
-"""Each socket method, and each command that the store backs, on a flat and on a campus.
+"""Each socket method, and each command that talks to the daemon: `python -m bench.queries`.
 
-`python -m bench.queries [SCALE]`, where a SCALE of 10 makes the campus's surveys ten times as long.
+The sites are a flat, a campus, and the campus with ten times the usual survey. `train`, `compare` and
+`report` are left to bench.training: from the store they cost what they do from a file, with
+`Client.surveys` in place of reading it. `doctor` asks for `Status`, and otherwise waits for hardware.
 """
 
 import asyncio
@@ -9,35 +11,52 @@ import sys
 import tempfile
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from statistics import median
+from subprocess import PIPE
 from typing import NamedTuple
 
 from bench.table import Row, print_table
 from edged import Scan
 from edged.learn import train
+from edged.locate.model import Model
 from edged.store import history
 from edged.store.boots import Boot
 from edged.store.database import Store
-from tests.service.harness import Running, eventually, running
+from tests.service.harness import Running, eventually, model_of, running, write_scans
 
 WEEK_S = 7 * 86_400
 STAYS_A_WEEK = 3500
-COMMANDS = (
+SCANS_A_SECOND = 10  # so that waiting for the next one adds little to a figure
+REPLAYED_SCANS = 6000
+ENOUGH_MS = 1000  # what takes longer is not run again
+ASKING_COMMANDS = (
+    "where",
     "status",
+    "scan --count 1",
     "history",
     "history --at 3d",
     "history --since 400d",
+    "history --since 400d --list",
     "survey list",
     "survey layout",
     "model list",
     "model show",
+)
+EDITING_COMMANDS = (
+    "survey trim 1 --end 10",
+    "survey relabel 2 other",
+    "survey drop 3",
+    "survey restore 1 2 3",
+    "survey offset --set wifi 0",
+    "history resume",
+    "history pause",
+    "history erase --yes",
 )
 
 
@@ -46,6 +65,11 @@ class Site(NamedTuple):
     transmitters: int
     weeks: int  # of history
     scans: int = 30  # in each of a room's two sessions
+
+
+FLAT = Site(rooms=3, transmitters=20, weeks=1)
+CAMPUS = Site(rooms=250, transmitters=2000, weeks=52)
+LONG_SURVEY = CAMPUS._replace(scans=10 * CAMPUS.scans)
 
 
 def survey(site: Site) -> Iterator[Scan]:
@@ -73,69 +97,159 @@ async def write_history(directory: Path, site: Site) -> None:
             await store.write(history.save, Boot(str(week), time.time() + week * WEEK_S), stays)
 
 
-def time_ms(work: Callable[[], object], runs: int = 5) -> float:
-    times_ms = []
-    for _ in range(runs):
-        began = time.perf_counter()
-        work()
-        times_ms.append((time.perf_counter() - began) * 1000)
-    return median(times_ms)
+def time_ms(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return (time.perf_counter() - began) * 1000
 
 
-def command_ms(daemon: Running, *arguments: str, runs: int = 3) -> float:
-    command = [sys.executable, *arguments]
-    return time_ms(partial(subprocess.run, command, env=daemon.env, capture_output=True, check=True), runs)
+def run_python(daemon: Running, *arguments: object) -> None:
+    command = [sys.executable, *map(str, arguments)]
+    subprocess.run(command, env=daemon.env, capture_output=True, check=True)
 
 
-def timings(site: Site) -> Iterator[tuple[str, float]]:
-    scans, model = list(survey(site)), train(survey(site._replace(scans=5)))
-    with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(write_history(Path(folder, "state"), site))
-        heard = [replace(scan, t=t / 2, session=None) for t, scan in zip(range(2000), cycle(scans[:5]))]
-        with running(Path(folder), scans=heard) as daemon:
-            client = daemon.client
-
-            def once(method: str, **parameters: object) -> tuple[str, float]:
-                return method, time_ms(partial(client.call, f"Change.{method}", **parameters), runs=1)
-
-            def drain(method: str) -> None:
-                deque(client.stream(f"Ask.{method}"), maxlen=0)
-
-            yield "Upload and ImportScans", time_ms(partial(client.import_scans, scans), runs=1)
-            yield "Upload and InstallModel", time_ms(partial(client.install_model, model.data))
-            yield once("ActivateModel", id=client.status()["model"]["id"])
-            yield once("StartSurvey", room="room 0", seconds=60, tour=True)
-            eventually(lambda: client.status()["survey"]["scans"])
-            yield once("EnterRoom", room="room 1")
-            yield once("StopSurvey")
-            for method in (
-                "Where",
-                "Status",
-                "History",
-                "Totals",
-                "Sessions",
-                "Surveys",
-                "Layout",
-                "Models",
-                "ModelData",
-            ):
-                yield method, time_ms(partial(drain, method))
-            for command in COMMANDS:
-                yield f"edged {command}", command_ms(daemon, "-m", "edged", *command.split())
-            yield once("Trim", session=1, end_s=10)
-            yield once("Relabel", sessions=[], room="room 1", new_room="other")
-            yield once("Drop", sessions=[3])
-            yield once("Restore", sessions=[1, 2, 3])
-            yield once("SetOffsets", offsets_db={"wifi": 3})
-            yield once("PauseHistory", paused=True)
-            yield once("EraseHistory")
+def start_edged(daemon: Running, *arguments: str) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-m", "edged", *arguments]
+    return subprocess.Popen(command, env=daemon.env, stdin=PIPE, stdout=PIPE, stderr=PIPE)
 
 
-def rows(scale: int = 1) -> Iterator[Row]:
-    flat, campus = dict(timings(Site(3, 20, 1))), timings(Site(250, 2000, 52, 30 * scale))
-    for name, campus_ms in campus:
-        yield Row(f"`{name}`, 250 rooms and a year", campus_ms, flat[name], "three rooms and a week", "ms")
+class Stopwatch:
+    """Times by name: the median of a few runs for what only asks, and one run for a change."""
+
+    def __init__(self, daemon: Running) -> None:
+        self.daemon = daemon
+        self.times_ms: dict[str, float] = {}
+
+    def time(self, name: str, work: Callable[[], object], runs: int = 1) -> None:
+        times_ms = [time_ms(work)]
+        while len(times_ms) < runs and sum(times_ms) < ENOUGH_MS:
+            times_ms.append(time_ms(work))
+        self.times_ms[name] = median(times_ms)
+
+    def ask(self, method: str, replies: int | None = None) -> None:
+        self.time(method, lambda: drain(islice(self.daemon.client.stream(f"Ask.{method}"), replies)), runs=5)
+
+    def change(self, method: str, **parameters: object) -> None:
+        self.time(method, lambda: self.daemon.client.call(f"Change.{method}", **parameters))
+
+    def command(self, words: str, *more: object, runs: int = 1) -> None:
+        arguments = ["-m", "edged", *words.split(), *more]
+        self.time(f"edged {words}", lambda: run_python(self.daemon, *arguments), runs)
+
+
+def drain(items: Iterable[object]) -> None:
+    deque(items, maxlen=0)
+
+
+def time_loading(watch: Stopwatch, site: Site, model: Model) -> None:
+    client, scans = watch.daemon.client, list(survey(site))
+    watch.time("Upload and ImportScans", lambda: client.import_scans(scans))
+    watch.time("Upload and InstallModel", lambda: client.install_model(model.data))
+    watch.change("ActivateModel", id=1)
+
+
+def time_recording(watch: Stopwatch) -> None:
+    watch.change("StartSurvey", room="room 0", seconds=60, tour=True)
+    await_scans(watch.daemon)
+    watch.change("EnterRoom", room="room 1")
+    watch.change("StopSurvey")
+    watch.command("survey record --detach", "room 0", "--delay=0")
+    await_scans(watch.daemon)
+    watch.command("survey stop")
+    watch.time("edged survey tour", lambda: tour_one_room(watch.daemon))
+
+
+def tour_one_room(daemon: Running) -> None:
+    last = daemon.client.status()["survey"]["session"]
+    with start_edged(daemon, "survey", "tour", "room 0", "--delay=0") as process:
+        eventually(lambda: daemon.client.status()["survey"]["session"] > last)
+        await_scans(daemon)
+        process.communicate(b"\n")
+    assert process.returncode == 0
+
+
+def await_scans(daemon: Running) -> None:
+    eventually(lambda: daemon.client.status()["survey"]["scans"])
+
+
+def time_asking(watch: Stopwatch) -> None:
+    for method in (
+        "Where",
+        "Status",
+        "History",
+        "Totals",
+        "Sessions",
+        "Surveys",
+        "Layout",
+        "Models",
+        "ModelData",
+    ):
+        watch.ask(method)
+    watch.ask("Watch", replies=1)
+    watch.ask("Scans", replies=1)
+    watch.time("Client.surveys", lambda: drain(watch.daemon.client.surveys()))
+    for words in ASKING_COMMANDS:
+        watch.command(words, runs=3)
+    watch.time("edged watch", lambda: watch_one_line(watch.daemon), runs=3)
+
+
+def watch_one_line(daemon: Running) -> None:
+    with start_edged(daemon, "watch") as process:
+        assert process.stdout.readline()
+        process.terminate()
+
+
+def time_copying(watch: Stopwatch, site: Site, folder: Path) -> None:
+    watch.command("export -o", folder / "exported.jsonl")
+    next_year = (
+        replace(scan, t=scan.t + 52 * WEEK_S, session=f"next {scan.session}") for scan in survey(site)
+    )
+    watch.command("import", write_scans(folder / "more.jsonl", next_year))
+    watch.command("model export", folder / "copy.tflite")
+    watch.command("model activate 1")
+    watch.daemon.client.install_model(model_of().data)
+    watch.command("model rollback")
+    watch.command("model install", folder / "copy.tflite")
+
+
+def time_editing(watch: Stopwatch) -> None:
+    watch.change("Trim", session=1, end_s=10)
+    watch.change("Relabel", sessions=[], room="room 1", new_room="other")
+    watch.change("Drop", sessions=[3])
+    watch.change("Restore", sessions=[1, 2, 3])
+    watch.change("SetOffsets", offsets_db={"wifi": 3})
+    watch.change("PauseHistory", paused=True)
+    watch.change("EraseHistory", until=time.time() - WEEK_S / 2)
+    for words in EDITING_COMMANDS:
+        watch.command(words)
+
+
+def timings(site: Site, model: Model) -> dict[str, float]:
+    in_room_0 = cycle(islice(survey(site), 5))
+    heard = [replace(next(in_room_0), t=n / SCANS_A_SECOND, session=None) for n in range(REPLAYED_SCANS)]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        asyncio.run(write_history(folder / "state", site))
+        with running(folder, scans=heard) as daemon:
+            watch = Stopwatch(daemon)
+            time_loading(watch, site, model)
+            time_recording(watch)
+            time_asking(watch)
+            time_editing(watch)
+            time_copying(watch, site, folder)
+    return watch.times_ms
+
+
+def quick_model(site: Site) -> Model:
+    return train(survey(site._replace(scans=5)), classifier="map")
+
+
+def rows() -> Iterator[Row]:
+    flat, model = timings(FLAT, quick_model(FLAT)), quick_model(CAMPUS)
+    for title, site in (("250 rooms and a year", CAMPUS), ("ten times the survey", LONG_SURVEY)):
+        for name, site_ms in timings(site, model).items():
+            yield Row(f"`{name}`, {title}", site_ms, flat[name], "three rooms and a week", "ms")
 
 
 if __name__ == "__main__":
-    sys.exit(print_table(rows(*map(int, sys.argv[1:2]))))
+    sys.exit(print_table(rows()))
