@@ -1,12 +1,12 @@
 """The files that make edged a system service, worked out without writing any."""
 
-import json
 import re
 import sys
 from importlib.resources import files
 from pathlib import Path
 
 import click
+import tomlkit
 from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
 from edged.errors import EdgedError
@@ -54,15 +54,9 @@ def network_manager_rule(address: str) -> str:
 
 def with_setting(text: str, table: str, key: str, value: str) -> str:
     """A TOML file with one setting changed, and its comments kept."""
-    setting = f"{key} = {json.dumps(value)}"
-    lines = text.splitlines()
-    heading = re.compile(rf"\s*\[\s*{table}\s*\]")
-    first = next((number + 1 for number, line in enumerate(lines) if heading.match(line)), None)
-    if first is None:
-        return "\n".join([*lines, "", f"[{table}]", setting, ""])
-    last = next((n for n in range(first, len(lines)) if lines[n].lstrip().startswith("[")), len(lines))
-    others = [line for line in lines[first:last] if not re.match(rf"\s*{key}\s*=", line)]
-    return "\n".join([*lines[:first], setting, *others, *lines[last:], ""])
+    document = tomlkit.parse(text)
+    document.setdefault(table, {})[key] = value
+    return document.as_string()
 
 
 def _plain(path: str) -> str:

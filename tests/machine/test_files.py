@@ -42,6 +42,9 @@ def test_a_port_is_matched_by_its_name_or_its_link():
         "[wifi]",
         '# mine\r\n[ wifi ]  # spare\r\n  interface="wlan0"\r\nmode = "auto"\r\n[modem]\r\nport = "a"\r\n',
         '[modem]\nport = "/dev/a"\n',
+        'wifi.mode = "auto"\nmodem.port = "/dev/a"\n',
+        'wifi = { mode = "auto" }\n',
+        '[wifi]\n"interface" = "wlan0"  # the blue one\n',
     ],
 )
 def test_changing_a_setting_keeps_the_others_and_the_comments(text):
