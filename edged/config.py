@@ -70,8 +70,8 @@ class MqttSettings:
     def __post_init__(self) -> None:
         if self.port is not None:
             _require_within("port", self.port, 1, 65_535)
-        if self.host and "/" in self.host:
-            raise EdgedError('host takes a bare name or address, such as "broker.local", not a URL.')
+        if self.host and ("/" in self.host or self.host.count(":") == 1):  # IPv6 has more colons
+            raise EdgedError('host takes a bare name or address, such as "broker.local", not a URL or port.')
         if self.name is not None and not (self.name.isascii() and self.name.replace("-", "_").isidentifier()):
             raise EdgedError("name must start with a letter, and hold only letters, digits, - and _.")
         if not self.discovery_prefix or set(self.discovery_prefix) & set("#+"):

@@ -71,3 +71,9 @@ def test_the_manual_names_every_setting_and_its_examples_are_valid():
 )
 def test_any_value_of_any_setting_is_taken_or_refused_in_words(key, value):
     fuzz(f"[{key[0]}]\n{key[1]} = {value}".encode())
+
+
+def test_a_port_in_the_brokers_name_is_refused_but_an_ipv6_address_is_not():
+    with pytest.raises(EdgedError, match="bare name"):
+        parse_config(b'mqtt.host = "broker:1883"')
+    assert parse_config(b'mqtt.host = "::1"').mqtt.host == "::1"
