@@ -1,8 +1,8 @@
 """Each socket method, and each command that talks to the daemon: `python -m bench.queries`.
 
-The sites are a flat, a campus, and the campus with ten times the usual survey. `train`, `compare` and
-`report` are left to bench.training: from the store they cost what they do from a file, with
-`Client.surveys` in place of reading it. `doctor` asks for `Status`, and otherwise waits for hardware.
+The sites are a flat, a campus, and the campus with ten times the usual survey. Left out are `train`,
+`compare` and `report`: from the store they cost what they do from a file, with `Client.surveys` in place
+of reading it. `doctor` asks for `Status`, and otherwise waits for hardware.
 """
 
 import asyncio
@@ -113,7 +113,7 @@ def start_edged(daemon: Running, *arguments: str) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command, env=daemon.env, stdin=PIPE, stdout=PIPE, stderr=PIPE)
 
 
-class Stopwatch:
+class Timer:
     """Times by name: the median of a few runs for what only asks, and one run for a change."""
 
     def __init__(self, daemon: Running) -> None:
@@ -141,22 +141,22 @@ def drain(items: Iterable[object]) -> None:
     deque(items, maxlen=0)
 
 
-def time_loading(watch: Stopwatch, site: Site, model: Model) -> None:
-    client, scans = watch.daemon.client, list(survey(site))
-    watch.time("Upload and ImportScans", lambda: client.import_scans(scans))
-    watch.time("Upload and InstallModel", lambda: client.install_model(model.data))
-    watch.change("ActivateModel", id=1)
+def time_loading(timer: Timer, site: Site, model: Model) -> None:
+    client, scans = timer.daemon.client, list(survey(site))
+    timer.time("Upload and ImportScans", lambda: client.import_scans(scans))
+    timer.time("Upload and InstallModel", lambda: client.install_model(model.data))
+    timer.change("ActivateModel", id=1)
 
 
-def time_recording(watch: Stopwatch) -> None:
-    watch.change("StartSurvey", room="room 0", seconds=60, tour=True)
-    await_scans(watch.daemon)
-    watch.change("EnterRoom", room="room 1")
-    watch.change("StopSurvey")
-    watch.command("survey record --detach", "room 0", "--delay=0")
-    await_scans(watch.daemon)
-    watch.command("survey stop")
-    watch.time("edged survey tour", lambda: tour_one_room(watch.daemon))
+def time_recording(timer: Timer) -> None:
+    timer.change("StartSurvey", room="room 0", seconds=60, tour=True)
+    await_scans(timer.daemon)
+    timer.change("EnterRoom", room="room 1")
+    timer.change("StopSurvey")
+    timer.command("survey record --detach", "room 0", "--delay=0")
+    await_scans(timer.daemon)
+    timer.command("survey stop")
+    timer.time("edged survey tour", lambda: tour_one_room(timer.daemon))
 
 
 def tour_one_room(daemon: Running) -> None:
@@ -172,7 +172,7 @@ def await_scans(daemon: Running) -> None:
     eventually(lambda: daemon.client.status()["survey"]["scans"])
 
 
-def time_asking(watch: Stopwatch) -> None:
+def time_asking(timer: Timer) -> None:
     for method in (
         "Where",
         "Status",
@@ -184,13 +184,13 @@ def time_asking(watch: Stopwatch) -> None:
         "Models",
         "ModelData",
     ):
-        watch.ask(method)
-    watch.ask("Watch", replies=1)
-    watch.ask("Scans", replies=1)
-    watch.time("Client.surveys", lambda: drain(watch.daemon.client.surveys()))
+        timer.ask(method)
+    timer.ask("Watch", replies=1)
+    timer.ask("Scans", replies=1)
+    timer.time("Client.surveys", lambda: drain(timer.daemon.client.surveys()))
     for words in ASKING_COMMANDS:
-        watch.command(words, runs=3)
-    watch.time("edged watch", lambda: watch_one_line(watch.daemon), runs=3)
+        timer.command(words, runs=3)
+    timer.time("edged watch", lambda: watch_one_line(timer.daemon), runs=3)
 
 
 def watch_one_line(daemon: Running) -> None:
@@ -199,29 +199,29 @@ def watch_one_line(daemon: Running) -> None:
         process.terminate()
 
 
-def time_copying(watch: Stopwatch, site: Site, folder: Path) -> None:
-    watch.command("export -o", folder / "exported.jsonl")
+def time_copying(timer: Timer, site: Site, folder: Path) -> None:
+    timer.command("export -o", folder / "exported.jsonl")
     next_year = (
         replace(scan, t=scan.t + 52 * WEEK_S, session=f"next {scan.session}") for scan in survey(site)
     )
-    watch.command("import", write_scans(folder / "more.jsonl", next_year))
-    watch.command("model export", folder / "copy.tflite")
-    watch.command("model activate 1")
-    watch.daemon.client.install_model(model_of().data)
-    watch.command("model rollback")
-    watch.command("model install", folder / "copy.tflite")
+    timer.command("import", write_scans(folder / "more.jsonl", next_year))
+    timer.command("model export", folder / "copy.tflite")
+    timer.command("model activate 1")
+    timer.daemon.client.install_model(model_of().data)
+    timer.command("model rollback")
+    timer.command("model install", folder / "copy.tflite")
 
 
-def time_editing(watch: Stopwatch) -> None:
-    watch.change("Trim", session=1, end_s=10)
-    watch.change("Relabel", sessions=[], room="room 1", new_room="other")
-    watch.change("Drop", sessions=[3])
-    watch.change("Restore", sessions=[1, 2, 3])
-    watch.change("SetOffsets", offsets_db={"wifi": 3})
-    watch.change("PauseHistory", paused=True)
-    watch.change("EraseHistory", until=time.time() - WEEK_S / 2)
+def time_editing(timer: Timer, site: Site) -> None:
+    timer.change("Trim", session=1, end_s=10)
+    timer.change("Relabel", sessions=[], room="room 1", new_room="other")
+    timer.change("Drop", sessions=[3])
+    timer.change("Restore", sessions=[1, 2, 3])
+    timer.change("SetOffsets", offsets_db={"wifi": 3})
+    timer.change("PauseHistory", paused=True)
+    timer.change("EraseHistory", until=time.time() - site.weeks * WEEK_S / 2)  # the command gets the rest
     for words in EDITING_COMMANDS:
-        watch.command(words)
+        timer.command(words)
 
 
 def timings(site: Site, model: Model) -> dict[str, float]:
@@ -231,13 +231,13 @@ def timings(site: Site, model: Model) -> dict[str, float]:
         folder = Path(name)
         asyncio.run(write_history(folder / "state", site))
         with running(folder, scans=heard) as daemon:
-            watch = Stopwatch(daemon)
-            time_loading(watch, site, model)
-            time_recording(watch)
-            time_asking(watch)
-            time_editing(watch)
-            time_copying(watch, site, folder)
-    return watch.times_ms
+            timer = Timer(daemon)
+            time_loading(timer, site, model)
+            time_recording(timer)
+            time_asking(timer)
+            time_editing(timer, site)
+            time_copying(timer, site, folder)
+    return timer.times_ms
 
 
 def quick_model(site: Site) -> Model:
