@@ -16,8 +16,11 @@ from edged.learn.network import Recipe, fit_network
 from edged.learn.papers.classifiers import CLASSIFIERS
 from edged.learn.radio_map import MapRecipe
 
-NAMES = ("auto", "map", "mlp", *CLASSIFIERS)
+OWN_NAMES = ("auto", "map", "mlp")
+NAMES = (*OWN_NAMES, *CLASSIFIERS)
 FEW_TRANSMITTERS = 12
+SWEEP_CARRIERS = 300  # heard at once; only a GSM sweep hears so many
+FEW_SWEEPS = 20  # a room; a quarter of an hour
 EXACT_MAP = MapRecipe(level_sd_db=4, offset_doubt=20, weak_weight=0.002, run_length=5)
 COARSE_MAP = MapRecipe(spots_per_room=4)
 MILD, HARSH = Drift(offset_db=2, shift_db=1.5, dead=0.03), Drift(offset_db=3, shift_db=3, dead=0.2)
@@ -59,7 +62,11 @@ def _recipes(examples: Examples) -> tuple[MapRecipe, dict[str, Recipe]]:
     if len(examples.readings.transmitters) < FEW_TRANSMITTERS:
         steps = min(enough, max(3 * (scans // 4), 3_000), 4_000)
         return EXACT_MAP, {"exact network": Recipe(MILD, 50, 0.05, (64, 64), steps)}
-    hidden, steps = (128 if examples.room_count > 40 else 48,), min(enough, max(scans // 4, 1_000), 1_500)
+    steps = min(enough, max(scans // 4, 1_000), 1_500)
+    if examples.usually_heard > SWEEP_CARRIERS and examples.by_room.listened.mean() < FEW_SWEEPS:
+        # So few sweeps teach a model three times this size next to nothing more.
+        return MapRecipe(spots_per_room=1), {"sturdy network": Recipe(HARSH, 1, 0.4, (12,), steps)}
+    hidden = (128 if examples.room_count > 40 else 48,)
     return MapRecipe(), {
         "exact network": Recipe(MILD, 50, 0.05, hidden, steps),
         "sturdy network": Recipe(HARSH, 1, 0.4, hidden, steps),

@@ -1,45 +1,17 @@
 """Writes graphs as a .tflite file, with the schema's builders and without TensorFlow."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import flatbuffers
 import numpy as np
 import tflite
-from numpy.typing import NDArray
 
+from edged.learn.graph import Graph, Operator, Tensor
 from edged.locate.model import seal, trailer
 
 SCHEMA_VERSION = 3
 BUFFER_ALIGNMENT = 16  # kernels read weights in place
-
-
-@dataclass(frozen=True)
-class Tensor:
-    value: NDArray[Any]  # a constant's data, else an example that gives the shape and type
-    constant: bool = False
-    scale: float | None = None  # of an int8 tensor; its zero point is 0
-
-
-@dataclass(frozen=True)
-class Operator:
-    code: str
-    inputs: Sequence[int]
-    outputs: Sequence[int]
-    options_table: str | None
-    options: Mapping[str, Any]
-    version: int
-
-
-@dataclass
-class Graph:
-    """One subgraph, which a stock interpreter offers as a signature."""
-
-    tensors: list[Tensor] = field(default_factory=list)
-    operators: list[Operator] = field(default_factory=list)
-    inputs: dict[str, int] = field(default_factory=dict)
-    outputs: dict[str, int] = field(default_factory=dict)
 
 
 def write(graphs: Mapping[str, Graph], metadata: Mapping[str, Any]) -> bytes:
@@ -80,6 +52,7 @@ class _Writer(flatbuffers.Builder):  # type: ignore[misc]
         super().__init__()
         self.buffers: list[int] = []
         self._stored: dict[bytes, int] = {}
+        self._vectors: dict[bytes, int] = {}
         self.codes: dict[tuple[int, int], int] = {}
 
     def table(self, kind: str, **fields: Any) -> int:
@@ -95,7 +68,11 @@ class _Writer(flatbuffers.Builder):  # type: ignore[misc]
         return int(self.EndVector())
 
     def numbers(self, values: Iterable[float], dtype: str = "int32") -> int:
-        return int(self.CreateNumpyVector(np.fromiter(values, dtype)))
+        vector = np.fromiter(values, dtype)
+        key = vector.dtype.char.encode() + vector.tobytes()
+        if key not in self._vectors:  # most tensors have one of a few shapes
+            self._vectors[key] = self.CreateNumpyVector(vector)
+        return self._vectors[key]
 
     def buffer(self, data: bytes) -> int:
         if data not in self._stored:
@@ -116,7 +93,7 @@ class _Writer(flatbuffers.Builder):  # type: ignore[misc]
             "SubGraph",
             Name=self.CreateString(name),
             Tensors=self.tables([self.tensor(tensor) for tensor in graph.tensors]),
-            Operators=self.tables([self.operator(operator) for operator in graph.operators]),
+            Operators=self.tables([self.operator(*step) for step in graph.operators.items()]),
             Inputs=self.numbers(graph.inputs.values()),
             Outputs=self.numbers(graph.outputs.values()),
         )
@@ -127,22 +104,22 @@ class _Writer(flatbuffers.Builder):  # type: ignore[misc]
             "Type": getattr(tflite.TensorType, tensor.value.dtype.name.upper()),
             "Buffer": self.buffer(tensor.value.tobytes()) if tensor.constant else 0,
         }
-        if tensor.scale is not None:
+        if tensor.value.dtype == np.int8:
             fields["Quantization"] = self.table(
                 "QuantizationParameters",
-                Scale=self.numbers([tensor.scale], "float32"),
+                Scale=self.numbers([1], "float32"),
                 ZeroPoint=self.numbers([0], "int64"),
             )
         return self.table("Tensor", **fields)
 
-    def operator(self, operator: Operator) -> int:
+    def operator(self, operator: Operator, result: int) -> int:
         code = (getattr(tflite.BuiltinOperator, operator.code), operator.version)
         fields = {
             "OpcodeIndex": self.codes.setdefault(code, len(self.codes)),
             "Inputs": self.numbers(operator.inputs),
-            "Outputs": self.numbers(operator.outputs),
+            "Outputs": self.numbers([result]),
         }
         if operator.options_table:
             fields["BuiltinOptionsType"] = getattr(tflite.BuiltinOptions, operator.options_table)
-            fields["BuiltinOptions"] = self.table(operator.options_table, **operator.options)
+            fields["BuiltinOptions"] = self.table(operator.options_table, **dict(operator.options))
         return self.table("Operator", **fields)

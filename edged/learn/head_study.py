@@ -11,14 +11,15 @@ from edged.learn.candidates import Candidates
 from edged.learn.conversion import Estimator, is_exact, traceable
 from edged.learn.drift import Drift
 from edged.learn.examples import CHUNK, Examples
-from edged.learn.flatbuffer import Graph, write
+from edged.learn.flatbuffer import write
 from edged.learn.folds import FOLDS, Folds
+from edged.learn.graph import Graph
 from edged.learn.radio_map import fit_radio_map
 from edged.learn.tracing import trace
 from edged.learn.tuning import Evidence
 from edged.learn.walks import Heard, Walks, listen
 from edged.locate.fingerprint import Fingerprint, Vector
-from edged.locate.head import classifiers
+from edged.locate.interpreter import rooms_of, signatures
 from edged.locate.model import Model
 
 MISFIT_MARGIN = 1.5  # over the worst that held-out scans show even after drifting
@@ -128,6 +129,5 @@ def _graph(blend: Blend, examples: Examples) -> Graph:
 
 
 def _interpreted(graph: Graph, scans: Fingerprint) -> Vector:
-    run = classifiers(Model.from_bytes(write({"trial": graph}, {"heads": ["trial"]})))["trial"]
-    rows = zip(*(part[:, None] for part in scans), strict=True)
-    return np.vstack([run(level=level, heard=heard, missed=missed)["rooms"] for level, heard, missed in rows])
+    model = Model.from_bytes(write({"trial": graph}, {"heads": ["trial"]}))
+    return rooms_of(signatures(model)["trial"], scans)

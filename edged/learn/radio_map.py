@@ -12,7 +12,7 @@ from sklearn.cluster import KMeans
 
 from edged.learn.examples import Examples, Totals
 from edged.learn.survey import Indices
-from edged.learn.tracing import softmax
+from edged.learn.tracing import quantise, softmax
 from edged.locate.fingerprint import Fingerprint, Vector
 
 # Chosen across sites, on sessions and phones held out of the public sets' training parts.
@@ -20,7 +20,7 @@ TEMPER = 0.4  # transmitters' errors are not independent
 MISS, STRAY = 0.4, 0.01  # the chances of missing what a spot always hears, and of hearing what it never does
 WEAK_DB = 20.0  # the edge of hearing
 MAX_RUNS = 5_000
-MAX_CELLS = 70_000  # spots times transmitters; a cell takes three bytes
+MAX_CELLS = 50_000  # spots times transmitters; a cell takes three bytes
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class RadioMap:
         count = weight.sum(axis=1, keepdims=True)
         # The Gaussian's square is multiplied out, so that all the work is four matrix products.
         shortfall = weight @ self.level + weighted.sum(axis=1, keepdims=True) * -1
-        squares = np.square(shortfall) * (0.5 / (count + self.recipe.offset_doubt)) + weighted @ self.level
+        squares = shortfall * shortfall * (0.5 / (count + self.recipe.offset_doubt)) + weighted @ self.level
         scores = squares * precision + weight @ self.if_heard + scans.missed @ self.if_missed
         spots = softmax(scores * TEMPER)
         own_square = (weighted * residual).sum(axis=1, keepdims=True) * (precision / 2)
@@ -77,10 +77,9 @@ def fit_radio_map(examples: Examples, recipe: MapRecipe) -> RadioMap:
     weak = recipe.weak_weight * (1 - presence)
     level = (level + WEAK_DB * weak) / (presence + weak)
     chance = presence * (1 - MISS) + STRAY
-    relative = level - examples.usual_level
     # Rounded now as the file will round it, or the square below would not match the cross term.
-    step_db = np.maximum(np.abs(relative).max(axis=1, keepdims=True), 1e-6) / 127
-    relative = np.round(relative / step_db) * step_db
+    whole, steps_db = quantise((level - examples.usual_level).T)
+    relative = (whole * steps_db).T
     if_heard = np.log(chance) - relative**2 / (2 * recipe.level_sd_db**2)
     if_missed = np.log1p(-chance) * (1 + np.maximum(level - 25, 0) / 20)  # a strong one is seldom missed
     tables = (np.ascontiguousarray(table.T, np.float32) for table in (relative, if_heard, if_missed))

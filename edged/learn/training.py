@@ -11,12 +11,13 @@ from threadpoolctl import threadpool_limits
 
 from edged.errors import EdgedError
 from edged.learn import tuning
-from edged.learn.candidates import candidates
+from edged.learn.candidates import OWN_NAMES, candidates
 from edged.learn.conversion import Estimator
 from edged.learn.examples import Examples
 from edged.learn.flatbuffer import write
 from edged.learn.folds import FOLDS, held_out
 from edged.learn.head_study import HeadStudy
+from edged.learn.selection import faint_access_points
 from edged.learn.survey import Survey
 from edged.learn.tuning import Evidence
 from edged.learn.validation import validate
@@ -55,9 +56,12 @@ def train(
     given = read_layout(layout) if isinstance(layout, str | Path) else [Door(*door) for door in layout or ()]
     survey = scans if isinstance(scans, Survey) else Survey.of(scans)
     doors = match_layout(given, survey.rooms) if given else [Door(a, b) for a, b in walked_doors]
+    classifier = "auto" if classifier is None else classifier
     survey = survey.without(leave_out)
+    if classifier in OWN_NAMES:  # the papers' classifiers, and users', see every transmitter
+        survey = survey.without(faint_access_points(survey))
     with threadpool_limits(1):  # the matrices are small, and threads would reorder the sums
-        return _train(survey, doors, classifier if classifier is not None else "auto", settings or {}, report)
+        return _train(survey, doors, classifier, settings or {}, report)
 
 
 def _train(

@@ -1,29 +1,20 @@
 """One radio's part of a model: its readings in, evidence for each room out."""
 
-import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from edged.errors import EdgedError
 from edged.locate.fingerprint import FLOOR_DBM, Vector, Window, listened_for
 from edged.locate.health import Attendance
-from edged.locate.model import Model
+from edged.locate.interpreter import Signature
 from edged.scan import WEAKEST_DBM, Levels, Ranges, Scan, transmitter_id
-
-if sys.version_info >= (3, 12):
-    from ai_edge_litert import interpreter as runtime
-else:
-    from tflite_runtime import interpreter as runtime
 
 MAX_STREAMS = 64  # kinds of reading per radio; a GSM sweep has about ten ranges
 MAX_OFFSET_DB = 15.0
 OFFSET_READINGS = (10, 100)  # the level offset is a mean over this many, at first and at most
 FAMILIAR_SHARE = 1 / 3  # of the transmitters heard, the survey knew at least this many, or `enough_known`
-
-Classifier = Callable[..., Mapping[str, Vector]]
 
 
 class Evidence(NamedTuple):
@@ -35,21 +26,8 @@ class Evidence(NamedTuple):
     listened: Vector
 
 
-def classifiers(model: Model) -> dict[str, Classifier]:
-    """The model's signatures, one per radio, in the TFLite interpreter."""
-    try:
-        # XNNPACK would announce itself on stderr, and take more memory than these small graphs repay.
-        kernels = runtime.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-        interpreter = runtime.Interpreter(
-            model_content=model.data, num_threads=1, experimental_op_resolver_type=kernels
-        )
-        return {radio: interpreter.get_signature_runner(radio) for radio in model.metadata["heads"]}
-    except (ValueError, RuntimeError, KeyError) as error:
-        raise EdgedError(f"The interpreter cannot run this model ({error}). Run `edged train`.") from error
-
-
 class Head:
-    def __init__(self, radio: str, described: Mapping[str, Any], classify: Classifier, average: int) -> None:
+    def __init__(self, radio: str, described: Mapping[str, Any], classify: Signature, average: int) -> None:
         self.radio, self._classify, self._average = radio, classify, average
         transmitters = described["transmitters"]
         self._columns = {key: column for column, key in enumerate(transmitters)}
@@ -78,16 +56,16 @@ class Head:
         mean_level, heard, step_db = window.add(scan.t, level)
         trusted = self.attendance.trust if coverage is None else listened * self.attendance.trust
         missed = trusted - heard * trusted
-        result = self._classify(level=mean_level[None], heard=heard[None], missed=missed[None])
-        misfit = result["misfit"].item() / self._misfit_limit
+        probabilities, misfit, offset_db = self._classify(mean_level, heard, missed)
+        misfit /= self._misfit_limit
         if known or strangers:
             strange = misfit > 1 or known < min(self._enough_known, FAMILIAR_SHARE * (known + strangers))
         else:
             strange = coverage is None and not self._hears_nothing
         motion = None if step_db is None else step_db / self._usual_step_db
         if not strange:
-            self._learn_offset(result["offset"].item())
-        return Evidence(result["rooms"][0], misfit, motion, strange, heard, listened)
+            self._learn_offset(offset_db)
+        return Evidence(probabilities, misfit, motion, strange, heard, listened)
 
     def _learn_offset(self, left_over_db: float) -> None:
         """Another adapter reads everything higher or lower. One scan cannot show that, but many do."""

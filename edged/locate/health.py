@@ -7,7 +7,7 @@ import numpy as np
 
 from edged.locate.fingerprint import Vector
 
-REVIEW_EVERY = 8  # readings
+REVIEW_EVERY = 16  # readings
 MEMORY = 20.0  # expected hearings over which a transmitter's record is averaged
 HEALTHY = 0.35  # heard at least this often, against the survey, its absence counts in full
 GONE = 0.05

@@ -8,8 +8,9 @@ from typing import Any
 
 from edged.estimate import Estimate, State
 from edged.locate.bayes import Settings
-from edged.locate.head import Evidence, Head, classifiers
+from edged.locate.head import Evidence, Head
 from edged.locate.health import Health
+from edged.locate.interpreter import signatures
 from edged.locate.model import Model
 from edged.locate.tracker import Tracker
 from edged.scan import RADIOS, Scan
@@ -40,7 +41,7 @@ class Locator:
         self.model = model if isinstance(model, Model) else Model.load(model)
         described, self._rooms = self.model.metadata, self.model.rooms
         self.settings = Settings(**described["filter"]["settings"] | settings)
-        runners = classifiers(self.model)
+        runners = signatures(self.model)
         self._heads = [
             Head(radio, described["heads"][radio], runners[radio], self.settings.average)
             for radio in RADIOS

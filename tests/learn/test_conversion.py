@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier
@@ -7,6 +9,7 @@ from sklearn.svm import SVC, LinearSVC
 
 from edged import EdgedError, Locator
 from edged.learn import convert, features
+from edged.learn.blend import Blend
 from edged.learn.drift import Drift
 from edged.learn.examples import Examples
 from edged.learn.flatbuffer import write
@@ -16,7 +19,7 @@ from edged.learn.radio_map import MapRecipe, fit_radio_map
 from edged.learn.survey import Survey
 from edged.learn.tracing import softmax, trace
 from edged.locate.fingerprint import Fingerprint
-from edged.locate.head import classifiers
+from edged.locate.interpreter import rooms_of, signatures
 from edged.locate.model import Model
 
 EXACT = [
@@ -72,12 +75,20 @@ def test_the_interpreter_computes_what_numpy_does(fit, survey):
     examples = Examples.of(Survey.of(survey), "wifi")
     classifier, scans = fit(examples), examples.fingerprints()
     shapes = dict.fromkeys(Fingerprint._fields, (1, scans.level.shape[1]))
-    graph = trace(lambda **parts: {"rooms": classifier(Fingerprint(**parts))}, shapes)
-    run = classifiers(Model.from_bytes(write({"wifi": graph}, {"heads": ["wifi"]})))["wifi"]
-    said = [
-        run(level=a[None], heard=b[None], missed=c[None])["rooms"] for a, b, c in zip(*scans, strict=True)
-    ]
-    assert np.abs(np.vstack(said) - classifier(scans)).max() < 0.08
+    blend = Blend(fit_radio_map(examples, MapRecipe()), {"tried": classifier}, {"tried": 1.0})
+    model = Model.from_bytes(
+        write(dict.fromkeys(["wifi", "gsm"], trace(blend, shapes)), {"heads": ["wifi", "gsm"]})
+    )
+    first, later = signatures(model).values()
+    assert np.abs(rooms_of(first, scans) - classifier(scans)).max() < 0.08
+    for scan in islice(zip(*scans, strict=True), 0, None, 20):
+        np.testing.assert_equal(first(*scan), later(*scan))
+
+
+def test_what_two_classifiers_work_out_alike_is_computed_once():
+    weights = np.eye(3)
+    graph = trace(lambda x: {"sum": np.exp(x @ weights) + np.exp(x @ weights.copy())}, {"x": (1, 3)})
+    assert [operator.code for operator in graph.operators] == ["FULLY_CONNECTED", "MUL", "EXP", "ADD"]
 
 
 def test_gradients_match_finite_differences():

@@ -7,15 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from edged.learn.conversion import scaled, table
 from edged.learn.examples import Examples
 from edged.learn.papers.classifiers import CLASSIFIERS
 from edged.learn.survey import Survey
 from edged.learn.training import train
 from edged.locate.fingerprint import Fingerprint
-from edged.locate.head import classifiers
+from edged.locate.interpreter import rooms_of, signatures
 
 DEFAULT = "auto"
 TIMED_SCANS, TIMED_S = 25, 1.0
@@ -59,14 +57,10 @@ def fit(name: str, survey: Survey) -> Fitted:
 def _fit_default(survey: Survey, radio: str) -> Fitted:
     """The whole of `edged train`, so that even its choice of blend never sees the test scans."""
     model = train(survey, settings={"observation": "none"})
-    classify = classifiers(model)[radio]
-
-    def predict(scans: Fingerprint) -> list[Any]:
-        return [
-            np.argmax(classify(level=level[None], heard=heard[None], missed=missed[None])["rooms"])
-            for level, heard, missed in zip(*map(np.ascontiguousarray, scans), strict=True)
-        ]
-
+    signature = signatures(model)[radio]
     return Fitted(
-        model.rooms, tuple(model.metadata["heads"][radio]["transmitters"]), predict, len(model.data)
+        model.rooms,
+        tuple(model.metadata["heads"][radio]["transmitters"]),
+        lambda scans: rooms_of(signature, scans).argmax(axis=1),
+        len(model.data),
     )
