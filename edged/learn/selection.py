@@ -1,4 +1,4 @@
-"""Which transmitters are too faint to be worth a column. On a large site, they are a third of them."""
+"""Which transmitters are too faint to be worth a column. On a large site, they are nearly half."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from edged.learn.examples import Examples
 from edged.learn.survey import Survey
 
 ALWAYS_KEPT = 128  # with fewer, even the faint ones lowered the error
-KEPT_SHARE = 0.97  # of all that is heard, each room counting alike
+KEPT_SHARE = 0.95  # of all that is heard, each room counting alike
 
 
 def faint_access_points(survey: Survey) -> list[tuple[str, str]]:

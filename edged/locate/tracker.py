@@ -40,7 +40,7 @@ class Tracker:
 
     def update(self, t: float, probabilities: Any, motion: float | None, misfit: float) -> float:
         """Weigh one scan's evidence. Sets `room` and `belief`, and returns the confidence in `room`."""
-        probabilities = probabilities.astype(float)
+        probabilities = probabilities.astype(float)  # the filter's powers would underflow float32
         likelihood = self._observe(probabilities)
         if self._t is None or self._settings.observation == "none":
             self.belief, self._support = likelihood / likelihood.sum(), probabilities
