@@ -92,8 +92,9 @@ def _spots(examples: Examples, recipe: MapRecipe) -> tuple[Indices, Totals]:
     run = _runs(examples, recipe.run_length)
     run_room = np.zeros(run.max() + 1, np.intp)
     run_room[run] = examples.room
-    level, _, listened = examples.totals(run, len(run_room))
-    means = level / np.maximum(listened, 1)
+    level, heard, listened = examples.totals(run, len(run_room))
+    # A missed reading counts as a weak one. As 0, lost frames would shape the clusters more than places do.
+    means = (level + WEAK_DB * (listened - heard)) / np.maximum(listened, 1)
     runs_in = np.bincount(run_room, minlength=examples.room_count)
     budget = min(recipe.spots_per_room * examples.room_count, MAX_CELLS // means.shape[1])
     allowed = np.round(budget * np.sqrt(runs_in) / np.sqrt(runs_in).sum()).astype(int)
