@@ -1,19 +1,15 @@
 """The configuration: one optional TOML file, in which each table is a dataclass."""
 
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, get_type_hints
 
-from edged.errors import EdgedError, did_you_mean
+from edged import toml_file
+from edged.errors import EdgedError
 from edged.radio.modem.settings import ModemSettings
 from edged.radio.wifi.settings import WifiSettings
 
 DEFAULT_CONFIG = Path("/etc/edged/edged.toml")
-MAX_CONFIG_BYTES = 1 << 20
-
-_EXPECTED = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
 def _require_within(name: str, value: float, least: float, most: float) -> None:
@@ -99,67 +95,22 @@ def read_config(path: Path | None = None) -> Config:
     """Read the given file; with none, the system's, which need not exist."""
     if path is None and not DEFAULT_CONFIG.exists():
         return Config()
-    path = path or DEFAULT_CONFIG
-    with path.open("rb") as file:
-        data = file.read(MAX_CONFIG_BYTES + 1)
-    try:
-        return parse_config(data)
-    except EdgedError as error:
-        raise EdgedError(f"{path}: {error}") from None
+    return toml_file.read(path or DEFAULT_CONFIG, parse_config)
 
 
 def parse_config(data: bytes) -> Config:
-    if len(data) > MAX_CONFIG_BYTES:
-        raise EdgedError("It is over 1 MiB. Is this the right file?")
-    try:
-        document = tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise EdgedError("It is not UTF-8 text. Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        raise EdgedError(
-            f'{error}. A setting looks like this, with its quotes: interface = "wlan1"'
-        ) from None
-    tables = get_type_hints(Config)
-    for name, table in document.items():
-        if name not in tables:
-            hint = _home_of(name) or did_you_mean(name, tables)
-            raise EdgedError(f"{name!r} is not a table.{hint} The tables are {', '.join(tables)}.")
-        if not isinstance(table, dict):
+    document = toml_file.parse(data)
+    _refuse_misplaced(document)
+    return toml_file.build(Config, document)
+
+
+def _refuse_misplaced(document: dict[str, Any]) -> None:
+    """The commonest slip is a right setting under the wrong heading, or under none."""
+    keys_of = {name: get_type_hints(kind) for name, kind in get_type_hints(Config).items()}
+    for name, value in document.items():
+        if name in keys_of and not isinstance(value, dict):
             raise EdgedError(f"{name} is a table. Write [{name}] once, with its settings on the lines below.")
-    return Config(**{name: _settings(name, tables[name], table) for name, table in document.items()})
-
-
-def _settings(name: str, kind: type, table: dict[str, Any]) -> Any:
-    types = get_type_hints(kind)
-    try:
-        for key in table:
-            if key not in types:
-                hint = _home_of(key) or did_you_mean(key, types)
-                raise EdgedError(f"has no setting {key!r}.{hint} Its settings are {', '.join(types)}.")
-        return kind(**{key: _typed(key, value, types[key]) for key, value in table.items()})
-    except EdgedError as error:
-        raise EdgedError(f"[{name}] {error}") from None
-
-
-def _home_of(key: str) -> str:
-    homes = [f"[{name}]" for name, kind in get_type_hints(Config).items() if key in get_type_hints(kind)]
-    return f" It belongs under {' or '.join(homes)}." if homes else ""
-
-
-def _typed(key: str, value: Any, wanted: Any) -> Any:
-    """The value as its field's type. Messages leave the value out, since it may be a password."""
-    origin, arguments = get_origin(wanted), get_args(wanted)
-    if origin in (Union, UnionType):  # X | None, and TOML has no null
-        return _typed(key, value, arguments[0])
-    if origin is tuple:
-        items = value if isinstance(value, list) else [value]
-        return tuple(_typed(f"each of {key}", item, arguments[0]) for item in items)
-    if origin is Literal:
-        if value in arguments:
-            return value
-        raise EdgedError(f"{key} must be one of {', '.join(arguments)}.{did_you_mean(str(value), arguments)}")
-    if type(value) is wanted or (wanted is float and type(value) is int):
-        return value
-    if wanted is Path and isinstance(value, str):
-        return Path(value)
-    raise EdgedError(f"{key} must be {_EXPECTED.get(wanted, 'text in quotes')}.")
+        for key in value if name in keys_of else [name]:
+            homes = [table for table, keys in keys_of.items() if key in keys]
+            if homes and name not in homes:
+                raise EdgedError(f"{key} is misplaced. It belongs under [{'] or ['.join(homes)}].")

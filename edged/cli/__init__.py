@@ -76,7 +76,7 @@ class _LazyGroup(click.Group):
             raise  # click ends quietly, as `edged replay ... | head` expects
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{where}{error.strerror or error}.") from error
+            raise click.ClickException(f"{where}{error.strerror or error}".rstrip(".") + ".") from error
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,21 +1,15 @@
 """Profiles as TOML files: those that ship with edged, and a folder of the user's own."""
 
-import tomllib
-from collections.abc import Callable, Sequence
-from dataclasses import MISSING, fields
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
 
+from edged import toml_file
 from edged.errors import EdgedError, did_you_mean
-from edged.radio.modem.profile import Profile, Survey
-from edged.radio.modem.rows import Row
+from edged.radio.modem.profile import Profile
 from edged.radio.modem.settings import ModemSettings
 
 SHIPPED = Path(__file__).parents[2] / "firmware_profiles"
 FORMAT = 1
-MAX_PROFILE_BYTES = 65_536
-
-_Built = TypeVar("_Built", Profile, Survey)
 
 
 def all_profiles(folder: str) -> dict[str, Profile]:
@@ -48,72 +42,11 @@ def likeliest(profiles: Sequence[Profile], identity: str) -> list[Profile]:
 
 
 def read_profile(path: Path) -> Profile:
-    with path.open("rb") as file:
-        data = file.read(MAX_PROFILE_BYTES + 1)
-    try:
-        return parse_profile(data, path.stem)
-    except EdgedError as error:
-        raise EdgedError(f"{path}: {error}") from None
+    return toml_file.read(path, lambda data: parse_profile(data, path.stem))
 
 
 def parse_profile(data: bytes, name: str) -> Profile:
-    if len(data) > MAX_PROFILE_BYTES:
-        raise EdgedError(f"A profile is at most {MAX_PROFILE_BYTES // 1024} KiB. Is this the right file?")
-    try:
-        table = tomllib.loads(data.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise EdgedError(f"This is not TOML in UTF-8: {error}.") from None
+    table = toml_file.parse(data)
     if table.pop("format", None) != FORMAT:
         raise EdgedError(f"This edged reads profiles that start with `format = {FORMAT}`.")
-    return _build(Profile, table | {"name": name})
-
-
-def _build(kind: type[_Built], table: dict[str, Any]) -> _Built:
-    known = {field.name: field for field in fields(kind)}
-    values = {}
-    for key, value in table.items():
-        if key not in known:
-            raise EdgedError(f"{key!r} is not a key here.{did_you_mean(key, known)}")
-        wanted, fits, convert = _TYPES[known[key].type]
-        if not fits(value):
-            raise EdgedError(f"{key} must be {wanted}, not {value!r:.60}.")
-        values[key] = convert(value)
-    for key, field in known.items():
-        if key not in values and field.default is MISSING and field.default_factory is MISSING:
-            raise EdgedError(f"It needs {key}, as {_TYPES[field.type][0]}.")
-    return kind(**values)
-
-
-def _surveys(tables: list[dict[str, Any]]) -> tuple[Survey, ...]:
-    surveys = []
-    for number, table in enumerate(tables, 1):
-        try:
-            surveys.append(_build(Survey, table))
-        except EdgedError as error:
-            raise EdgedError(f"survey {number}: {error}") from None
-    return tuple(surveys)
-
-
-def _is(*types: type) -> Callable[[Any], bool]:
-    return lambda value: type(value) in types
-
-
-def _list_of(item: type) -> Callable[[Any], bool]:
-    return lambda value: type(value) is list and all(map(_is(item), value))
-
-
-# For each type of field: its name in a message, whether a TOML value fits it, and how that converts.
-_TYPES: dict[Any, tuple[str, Callable[[Any], bool], Callable[[Any], Any]]] = {
-    str: ("text", _is(str), str),
-    bool: ("true or false", _is(bool), bool),
-    int: ("a whole number", _is(int), int),
-    float: ("a number", _is(int, float), lambda number: number),
-    tuple[str, ...]: ("a list of texts", _list_of(str), tuple),
-    tuple[Row, ...]: ("a list of texts", _list_of(str), lambda rows: tuple(map(Row, rows))),
-    tuple[Survey, ...]: ("[[surveys]] tables", _list_of(dict), _surveys),
-    dict[str, int]: (
-        "a table of numbers",
-        lambda v: type(v) is dict and all(map(_is(int), v.values())),
-        dict,
-    ),
-}
+    return toml_file.build(Profile, table | {"name": name})
