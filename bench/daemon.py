@@ -16,7 +16,7 @@ from statistics import median, quantiles
 
 from bench import queries
 from bench.beacons import dissection_us, simulated_frames
-from bench.table import Row, print_table
+from bench.table import Row, print_table, time_ms
 from bench.tunnel import monitor_interface, private_network
 from edged.learn import train
 from edged.radio.wifi.window import WINDOW_S
@@ -74,7 +74,7 @@ def query_p99_ms(daemon: Running) -> float:
         times_ms, end_s = [], time.monotonic() + QUERY_S
         while time.monotonic() < end_s:
             time.sleep(0.005)
-            times_ms.append(queries.time_ms(daemon.client.where))
+            times_ms.append(time_ms(daemon.client.where))
     return quantiles(times_ms, n=100)[98]
 
 
@@ -82,8 +82,8 @@ def where_and_click_ms(daemon: Running) -> tuple[float, float]:
     """In turns, so that both meet the same load."""
     where_ms, click_ms = [], []
     for _ in range(21):
-        where_ms.append(queries.time_ms(lambda: queries.run_python(daemon, "-m", "edged", "where")))
-        click_ms.append(queries.time_ms(lambda: queries.run_python(daemon, "-c", "import click")))
+        where_ms.append(time_ms(lambda: queries.run_python(daemon, "-m", "edged", "where")))
+        click_ms.append(time_ms(lambda: queries.run_python(daemon, "-c", "import click")))
     return median(where_ms), median(click_ms)
 
 

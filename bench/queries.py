@@ -21,7 +21,7 @@ from statistics import median
 from subprocess import PIPE
 from typing import NamedTuple
 
-from bench.table import Row, print_table
+from bench.table import Row, print_table, time_ms
 from edged import Scan
 from edged.learn import train
 from edged.locate.model import Model
@@ -95,12 +95,6 @@ async def write_history(directory: Path, site: Site) -> None:
                 history.Stay(i * stay_s, (i + 1) * stay_s, "located", room) for i, room in enumerate(rooms)
             ]
             await store.write(history.save, Boot(str(week), time.time() + week * WEEK_S), stays)
-
-
-def time_ms(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return (time.perf_counter() - began) * 1000
 
 
 def run_python(daemon: Running, *arguments: object) -> None:

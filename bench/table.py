@@ -1,6 +1,7 @@
 """A benchmark's figures, each beside its peer's and the target."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 
@@ -21,6 +22,12 @@ class Row(NamedTuple):
             and self.target_ratio is not None
             and self.ours > self.peer * self.target_ratio
         )
+
+
+def time_ms(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return (time.perf_counter() - began) * 1000
 
 
 def print_table(rows: Iterable[Row]) -> int:

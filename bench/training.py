@@ -1,4 +1,7 @@
-"""The file commands as processes, from a flat to the GSM paper's survey: `python -m bench.training`."""
+"""What works on files, from a flat to the GSM paper's survey: `python -m bench.training`.
+
+Commands are timed as processes, start-up included, and the Python entry points in this one.
+"""
 
 import json
 import os
@@ -14,12 +17,13 @@ from pathlib import Path
 import numpy as np
 from sklearn.svm import SVC
 
-from bench.table import Row, print_table
-from edged import Scan
-from edged.learn import features, read_scans
+from bench.table import Row, print_table, time_ms
+from edged import Locator, Scan
+from edged.learn import evaluate, features, read_scans
 from edged.simulate.building import Building
 
 PAPER_SCANS = 91_044
+TIMED_SCANS = 5_000
 SVC_PATIENCE = 3  # times our own time
 # A child inherits its parent's peak memory, so a small Python in between starts the command and reports it.
 MEASURE = (
@@ -64,11 +68,27 @@ def sites(folder: Path) -> Iterator[Row]:
             "evaluate": ["--model", model],
             "report": ["--model", model, "-o", folder / "report.html"],
         }
+        size = f"{rooms} rooms of {scans_a_room} scans"
         for command, options in commands.items():
             seconds, mib = edged(command, scans, *options)
-            yield Row(
-                f"`edged {command}`, {rooms} rooms of {scans_a_room} scans ({mib:.0f} MiB)", seconds, unit="s"
-            )
+            yield Row(f"`edged {command}`, {size} ({mib:.0f} MiB)", seconds, unit="s")
+        yield Row(f"model, {size}", model.stat().st_size / 1024, unit="KiB")
+        for name, ms in python_ms(scans, model).items():
+            yield Row(f"{name}, {size}", ms, unit="ms")
+
+
+def python_ms(path: Path, model: Path) -> dict[str, float]:
+    """`train` and `convert` are what `edged train` calls."""
+    scans, locator = list(read_scans([path])), Locator(model)
+    some = scans[:TIMED_SCANS]
+    records = [scan.to_json() for scan in some]
+    return {
+        "`Locator(path)`": time_ms(lambda: Locator(model)),
+        "`Locator.update`, each JSON object": time_ms(lambda: [*map(locator.update, records)]) / len(some),
+        "`evaluate`, each scan": time_ms(lambda: evaluate(locator.model, some)) / len(some),
+        "`read_scans`, each scan": time_ms(lambda: [*read_scans([path])]) / len(scans),
+        "`features`, each scan": time_ms(lambda: features(scans)) / len(scans),
+    }
 
 
 def paper(folder: Path) -> Iterator[Row]:
