@@ -12,11 +12,12 @@ from sklearn.svm import SVC, LinearSVC
 from edged.learn.drift import Drift
 from edged.learn.examples import CHUNK, Classifier, Examples
 from edged.learn.network import Network, Recipe, fit_network
-from edged.learn.papers.pairwise import PairwiseSVM
+from edged.learn.papers.pairwise import MAX_MARGIN, PairwiseSVM
 from edged.learn.tracing import softmax
 from edged.locate.fingerprint import Fingerprint, Vector
 
-SCALE = 1 / 40
+SCALE = 1 / 40  # per dB
+STEEP = 1e4  # makes tanh a sign function, so that each pair casts a whole vote
 MAX_EXACT_WEIGHTS = 300_000  # pairs grow with the square of the rooms; past this, a student is smaller
 STUDENT = Recipe(Drift(1.5, 1.5, 0.02), offset_doubt=50, weight_decay=0.05, hidden=(128, 64), steps=3_000)
 
@@ -56,6 +57,8 @@ class Estimator:
 
 @dataclass(frozen=True)
 class Pairwise:
+    """The rules of `papers.pairwise`, in the numpy that can be traced."""
+
     margins: Network  # whose scores are those of the pairs
     room_count: int
     by_votes: bool
@@ -63,13 +66,14 @@ class Pairwise:
     def __call__(self, scans: Fingerprint) -> Any:
         count = self.room_count
         first, second = np.triu_indices(count, 1)
+        # By room and rival: their pair, and the sign that makes its margin count against the room.
         pair, side = np.zeros((count, count), np.intp), np.zeros((count, count), np.float32)
         pair[first, second] = pair[second, first] = np.arange(len(first))
         side[first, second], side[second, first] = -1, 1
         against = (self.margins.scores(scans)[:, pair.ravel()] * side.ravel()).reshape(-1, count, count)
         if self.by_votes:
-            return softmax(np.tanh(against * 1e4).sum(axis=2) * -0.5)
-        return softmax(np.log(np.exp(np.minimum(against, 60)).sum(axis=2)) * -1)
+            return softmax(np.tanh(against * STEEP).sum(axis=2) * -0.5)
+        return softmax(np.log(np.exp(np.minimum(against, MAX_MARGIN)).sum(axis=2)) * -1)
 
 
 def traceable(estimator: Estimator, examples: Examples) -> Classifier:
@@ -88,7 +92,8 @@ def traceable(estimator: Estimator, examples: Examples) -> Classifier:
         weights[-1], biases[-1] = weights[-1] * signs, biases[-1] * signs
     network = Network(
         lambda scans: scaled(scans) - centre,
-        *([np.asarray(part, np.float32) for part in parts] for parts in (weights, biases)),
+        [np.asarray(layer, np.float32) for layer in weights],
+        [np.asarray(layer, np.float32) for layer in biases],
     )
     if isinstance(fitted, PairwiseSVM | SVC):
         return Pairwise(network, count, by_votes=getattr(fitted, "rule", "votes") == "votes")

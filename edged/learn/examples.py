@@ -69,6 +69,7 @@ class Examples:
         """Each transmitter's mean level where it is heard, each room counting alike."""
         level, heard, listened = self.by_room
         share = 1 / np.maximum(listened, 1)
+        # The small terms put one that is never heard at 20 dB, the edge of hearing.
         usual: Vector = ((level * share).sum(axis=0) + 0.02) / ((heard * share).sum(axis=0) + 0.001)
         return usual
 
@@ -85,5 +86,6 @@ class Examples:
 
 
 def _membership(group: Indices, group_count: int) -> Any:
+    """Groups by rows, with a 1 where the row belongs: a product with it sums each group."""
     ones = np.ones(len(group), np.float32)
     return sparse.csc_array((ones, (group, np.arange(len(group)))), shape=(group_count, len(group)))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,25 +67,26 @@ class Survey:
         """Streams `scans`, leaving out those with no room. Refuses a survey too small to learn from."""
         sessions: dict[object, int] = {}
         points: dict[object, int] = {}
-        records: list[tuple[str, int, int, bool, float]] = []
-        collected = {radio: _Collector(radio) for radio in RADIOS}
+        records: list[_Record] = []
+        collectors = {radio: _Collector(radio) for radio in RADIOS}
         for scan in map(Scan.of, scans):
             if scan.room is not None and any(scan.readings()):
                 for radio, levels in scan.readings():
-                    collected[radio].add(len(records), scan, levels)
+                    collectors[radio].add(len(records), scan, levels)
                 session = sessions.setdefault((scan.session, scan.device), len(sessions))
                 point = points.setdefault((scan.room, scan.point or session), len(points))
-                records.append((scan.room, session, point, scan.border, scan.t))
-        rooms = _rooms(Counter(record[0] for record in records))
-        order = np.argsort([record[1] for record in records], kind="stable")
-        radios = {radio: found for radio, c in collected.items() if (found := c.finish(np.argsort(order)))}
+                records.append(_Record(scan.room, session, point, scan.border, scan.t))
+        rooms = _rooms(Counter(record.room for record in records))
+        by_session = np.argsort([record.session for record in records], kind="stable")
+        new_place = np.argsort(by_session)
+        radios = {radio: found for radio, one in collectors.items() if (found := one.finish(new_place))}
         if not radios:
             raise EdgedError(
                 "The scans hear no transmitter more than twice. Levels must be negative dBm; "
                 "`edged scan` shows what the radios hear."
             )
         number = {room: index for index, room in enumerate(rooms)}
-        labels, *columns = zip(*(records[place] for place in order), strict=True)
+        labels, *columns = zip(*(records[place] for place in by_session), strict=True)
         session_of, point_of, border, t = map(np.array, columns)
         room = np.array([number[label] for label in labels])
         return cls(rooms, room, session_of, point_of, border, t.astype(float), radios)
@@ -137,6 +138,21 @@ def _rooms(counts: Counter[str]) -> tuple[str, ...]:
     return tuple(sorted(counts))
 
 
+class _Record(NamedTuple):
+    room: str
+    session: int
+    point: int
+    border: bool
+    t: float
+
+
+class _Reading(NamedTuple):
+    place: int  # of its scan, as they came
+    stream: int
+    columns: NDArray[np.int32]
+    steps: NDArray[np.uint8]
+
+
 class _Collector:
     """Holds readings sparsely until it is known which transmitters deserve a column."""
 
@@ -145,40 +161,41 @@ class _Collector:
         self.columns = _Columns()
         self.mhz: dict[str, int] = {}
         self.streams: dict[tuple[str | None, Ranges | None], int] = {}
-        self.readings: list[tuple[int, int, NDArray[np.int32], NDArray[np.uint8]]] = []
+        self.readings: list[_Reading] = []
 
     def add(self, place: int, scan: Scan, levels: Levels) -> None:
         stream = self.streams.setdefault((scan.source, scan.coverage.get(self.radio)), len(self.streams))
         columns = np.fromiter(map(self.columns.__getitem__, levels), np.int32, len(levels))
         dbm = np.fromiter(levels.values(), np.float32, len(levels))
+        # Rounded to the nearest step, and at least 1 dB above the floor, as the daemon has it.
         steps = np.clip((dbm - FLOOR_DBM[self.radio]) / STEP_DB + 0.5, 1 / STEP_DB, 255)
         steps[~((dbm >= WEAKEST_DBM) & (dbm < 0))] = 0
-        self.readings.append((place, stream, columns, steps.astype(np.uint8)))
+        self.readings.append(_Reading(place, stream, columns, steps.astype(np.uint8)))
         self.mhz.update(scan.mhz)
 
     def finish(self, new_place: Indices) -> Readings | None:
         names = self.columns.names
         hearings = np.zeros(len(names), int)
-        for _, _, columns, steps in self.readings:
-            hearings[columns] += steps > 0
+        for reading in self.readings:
+            hearings[reading.columns] += reading.steps > 0
         often = np.argsort(-hearings, kind="stable")[:MAX_TRANSMITTERS]
         kept = sorted(often[hearings[often] >= MIN_HEARINGS], key=names.__getitem__)
         if not kept:
             return None
         new_column = np.full(len(names), len(kept))  # the rest share a last column, which is cut off
         new_column[kept] = np.arange(len(kept))
-        self.readings.sort(key=lambda reading: new_place[reading[0]])
+        self.readings.sort(key=lambda reading: new_place[reading.place])
         table = np.zeros((len(self.readings), len(kept) + 1), np.uint8)
-        for row, (_, _, columns, steps) in zip(table, self.readings, strict=True):
-            row[new_column[columns]] = steps
+        for row, reading in zip(table, self.readings, strict=True):
+            row[new_column[reading.columns]] = reading.steps
         transmitters = tuple(names[column] for column in kept)
         channels = tuple(map(self._channel, transmitters))
         return Readings(
             transmitters,
             channels,
-            scan=new_place[[reading[0] for reading in self.readings]],
+            scan=new_place[[reading.place for reading in self.readings]],
             steps=table[:, :-1],
-            stream=np.array([reading[1] for reading in self.readings]),
+            stream=np.array([reading.stream for reading in self.readings]),
             listened=np.array([listened_for(channels, coverage) for _, coverage in self.streams]),
             source=np.unique([str(source) for source, _ in self.streams], return_inverse=True)[1],
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from edged.learn.conversion import Estimator
 from edged.learn.examples import Examples
 from edged.learn.flatbuffer import write
 from edged.learn.folds import FOLDS, held_out
-from edged.learn.head_study import HeadStudy
+from edged.learn.head_study import HeadStudy, study_head
 from edged.learn.selection import faint_access_points
 from edged.learn.survey import Survey
 from edged.learn.tuning import Evidence
@@ -53,6 +54,8 @@ def train(
     """
     report = progress or (lambda doing, share: None)
     report("Reading the scans", 0.0)
+    fixed = settings or {}
+    Settings(**fixed)  # refuses a wrong one now, and not after the classifiers are fitted
     given = read_layout(layout) if isinstance(layout, str | Path) else [Door(*door) for door in layout or ()]
     survey = scans if isinstance(scans, Survey) else Survey.of(scans)
     doors = match_layout(given, survey.rooms) if given else [Door(a, b) for a, b in walked_doors]
@@ -61,7 +64,7 @@ def train(
     if classifier in OWN_NAMES:  # the papers' classifiers, and users', see every transmitter
         survey = survey.without(faint_access_points(survey))
     with threadpool_limits(1):  # the matrices are small, and threads would reorder the sums
-        return _train(survey, doors, classifier, settings or {}, report)
+        return _train(survey, doors, classifier, fixed, report)
 
 
 def _train(
@@ -74,18 +77,22 @@ def _train(
     folds = held_out(survey)
     sampled = np.isin(np.arange(len(survey.room)), np.concatenate([survey.radios[r].scan for r in radios]))
     walks = plan_walks(survey, folds._replace(fold=np.where(sampled, folds.fold, -1)), moves)
-    done = count(1)
+    # A radio with a handful of readings in a long survey may have none along the walks, and so no trial.
+    radios = [radio for radio in radios if np.isin(survey.radios[radio].scan, walks.scan).any()]
+    # Each radio has its folds and a final fit. Planning the walks, tuning and writing are a stage each.
+    done, stages = count(1), len(radios) * (FOLDS + 1) + 3
 
-    def advance(doing: str = "Trying classifiers on held-out scans") -> None:
-        report(doing, next(done) / (len(radios) * (FOLDS + 1) + 3))
+    def advance(doing: str) -> None:
+        report(doing, next(done) / stages)
 
-    advance()
+    trying = partial(advance, "Trying classifiers on held-out scans")
+    trying()
     studies = {}
     for radio in radios:
         examples = Examples.of(survey, radio)
-        studies[radio] = HeadStudy(examples, candidates(classifier, examples), folds, walks, advance)
+        studies[radio] = study_head(examples, candidates(classifier, examples), folds, walks, trying)
     advance("Tuning the filter")
-    single = _fuse(walks, studies, 1)
+    single = _evidence(walks, studies, average=1)
     settings, evidence = _tune(walks, studies, single, moves, fixed)
     described, figures = validate(
         survey, folds, walks, single, evidence, {"settings": asdict(settings), "links": linked}
@@ -94,23 +101,27 @@ def _train(
     for radio, study in studies.items():
         advance("Fitting the final model")
         graphs[radio] = study.build(fitted)
-        heads[radio] = study.describe() | {"conversion_loss_pct": study.conversion_loss_pct()}
+        heads[radio] = study.describe()
     metadata = {
         "rooms": survey.rooms,
         "doors": doors,
         "heads": heads,
         "filter": described,
         "validation": figures,
-        "survey": {
-            "scans": len(survey.room),
-            "sessions": int(survey.session[-1]) + 1,
-            "newest_t": float(survey.t.max()),
-            "scans_by_room": dict(zip(survey.rooms, np.bincount(survey.room).tolist(), strict=True)),
-            "radios_left_out": sorted(survey.radios.keys() - radios),
-        },
+        "survey": _describe(survey, radios),
     }
     advance("Done")
     return Model.from_bytes(write(graphs, metadata))
+
+
+def _describe(survey: Survey, radios: Collection[str]) -> dict[str, Any]:
+    return {
+        "scans": len(survey.room),
+        "sessions": int(survey.session[-1]) + 1,
+        "newest_t": float(survey.t.max()),
+        "scans_by_room": dict(zip(survey.rooms, np.bincount(survey.room).tolist(), strict=True)),
+        "radios_left_out": sorted(survey.radios.keys() - radios),
+    }
 
 
 def _whole_radios(survey: Survey) -> list[str]:
@@ -126,6 +137,7 @@ def _whole_radios(survey: Survey) -> list[str]:
 
 
 def _fitted(classifier: Any, survey: Survey, radios: list[str]) -> Estimator | None:
+    """The user's own estimator, if it comes fitted."""
     if not hasattr(classifier, "classes_"):
         return None
     rooms = [str(name) for name in classifier.classes_]
@@ -135,18 +147,8 @@ def _fitted(classifier: Any, survey: Survey, radios: list[str]) -> Estimator | N
     return Estimator(classifier, [survey.rooms.index(room) for room in rooms], len(rooms))
 
 
-def _fuse(walks: Walks, studies: Mapping[str, HeadStudy], average: int) -> Evidence:
-    """As the Locator does: radios multiply, and the first gives the motion and the misfit."""
-    steps, room_count = len(walks.scan), next(iter(studies.values())).examples.room_count
-    probabilities, (motion, misfit) = (
-        np.ones((steps, room_count), np.float32),
-        np.ones((2, steps), np.float32),
-    )
-    for study in reversed(list(studies.values())):
-        at, said = study.evidence(average)
-        probabilities[at] *= said.probabilities
-        motion[at], misfit[at] = said.motion, said.misfit
-    return Evidence(probabilities / probabilities.sum(axis=1, keepdims=True), motion, misfit)
+def _evidence(walks: Walks, studies: Mapping[str, HeadStudy], average: int) -> Evidence:
+    return tuning.fuse(len(walks.scan), [study.evidence(average) for study in studies.values()])
 
 
 def _tune(
@@ -159,7 +161,7 @@ def _tune(
     """Averaging and the filter both smooth, so each length of average gets its own, lighter, filter."""
 
     def averaged(scans: int) -> Evidence:
-        return single if scans == 1 else _fuse(walks, studies, scans)
+        return single if scans == 1 else _evidence(walks, studies, scans)
 
     if fixed.get("observation", "probabilities") != "probabilities" or fixed.get("vote", 1) > 1:
         # The papers' filter takes each label at face value.
@@ -172,7 +174,8 @@ def _tune(
     tuned = []
     for average in [best.average] if "average" in fixed else AVERAGES:
         evidence = averaged(average)
-        start = replace(best, average=average, stay_s=round(best.stay_s / average**2, 1))
-        tuned.append((*tuning.tune(walks, evidence, moves, start), evidence))
-    settings, _, evidence = min(tuned, key=lambda result: result[1])
-    return replace(settings, **fixed), evidence
+        lighter = {"average": average, "stay_s": round(best.stay_s / average**2, 1)}
+        settings, loss = tuning.tune(walks, evidence, moves, replace(best, **{**lighter, **fixed}), fixed)
+        tuned.append((loss, settings, evidence))
+    _, settings, evidence = min(tuned, key=lambda result: result[0])
+    return settings, evidence

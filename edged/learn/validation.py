@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 from sklearn.metrics import confusion_matrix
 
 from edged.learn import tuning
@@ -13,7 +14,8 @@ from edged.learn.tuning import Evidence
 from edged.learn.walks import Walks
 
 # A few seconds in one spot say nothing of a room; minutes of walking about it say something.
-ONE_VISIT_TRUST = ([15, 60], [0, 0.7])
+ONE_VISIT_TRUST = ([15, 60], [0, 0.7])  # scans a room, and the trust in the survey's own calibration
+Z_95 = 1.96
 
 
 def validate(
@@ -34,7 +36,7 @@ def validate(
 
     described = described | {
         "confusion": confusion(averaged.probabilities.argmax(axis=1)),
-        "calibration": [0] * 4,
+        "calibration": [0] * 4,  # it is fitted below, and does not change the rooms
     }
     tracked = tuning.track(walks, averaged, described)
     right = tracked.room == walks.room
@@ -43,7 +45,7 @@ def validate(
     scans_per_room = len(survey.room) / len(survey.rooms)
     trust = float(np.interp(scans_per_room, *ONE_VISIT_TRUST)) if walks.one_visit else 1.0
     bias, *slopes = calibration = calibrate(tracked.signs[telling], right[telling], trust)
-    confidence = 1 / (1 + np.exp(-bias - tracked.signs @ slopes))
+    confidence = expit(bias + tracked.signs @ slopes)
     located_from = choose_located_from(confidence[telling], right[telling])
     figures = {
         "error_pct": _pct(~right[recorded]),
@@ -65,4 +67,5 @@ def _pct(flags: Any) -> float:
 def margin_pct(wrong: Any, group: Indices) -> float:
     """Half a 95% interval that counts walks or stays, since the scans of one go wrong together."""
     excess = np.bincount(group, wrong - wrong.mean())
-    return round(196 * float(np.sqrt(excess @ excess + 1)) / len(wrong), 2)
+    variance = excess @ excess + 1  # even a faultless run may be a scan off
+    return round(100 * Z_95 * float(np.sqrt(variance)) / len(wrong), 2)

@@ -7,6 +7,7 @@ from edged import EdgedError, Scan
 from edged.learn import evaluate, read_scans, train
 from edged.learn.folds import held_out
 from edged.learn.survey import Survey
+from tests.service.harness import survey as plain_survey
 
 
 @pytest.fixture(scope="module")
@@ -133,3 +134,17 @@ def test_every_room_is_validated_though_a_tour_took_in_only_some(first_survey):
     model = train(first_survey, walked_doors=[("hall", "kitchen"), ("hall", "study")], classifier="map")
     scans_by_room = np.sum(model.metadata["validation"]["confusion"], axis=1)
     assert scans_by_room.min() > scans_by_room.mean() / 2
+
+
+def test_a_radio_with_too_few_readings_to_come_up_in_validation_is_left_out(monkeypatch):
+    monkeypatch.setattr("edged.learn.walks.MAX_SCANS", 30)  # as small a share as of a very long survey
+    scans = plain_survey(scans=300)
+    model = train(
+        [*scans, *(replace(scan, wifi=None, gsm={"62": -70}) for scan in scans[::300])], classifier="map"
+    )
+    assert model.metadata["survey"]["radios_left_out"] == ["gsm"]
+
+
+def test_a_wrong_setting_is_refused_before_the_scans_are_read():
+    with pytest.raises(EdgedError, match="1 or more"):
+        train([], settings={"average": 0})

@@ -20,7 +20,8 @@ from edged.learn.papers.stability import Thresholds, unstable_access_points
 from edged.learn.survey import Indices, Survey, changes
 from edged.learn.training import Progress
 from edged.learn.validation import margin_pct
-from edged.locate.fingerprint import Fingerprint, Window
+from edged.learn.walks import averaged
+from edged.locate.fingerprint import Fingerprint
 
 MAX_TRAINING_SCANS = 10_000  # in a fold; forests and boosting would take hours on a Pi
 MAX_TEST_SCANS = 10_000
@@ -81,7 +82,10 @@ class _Trial:
         skipped = self.tested - np.arange(len(self.tested))
         self._run = np.cumsum(changes(survey.session[self.tested]) | changes(skipped), dtype=np.intp)
         self._single = self._readings.fingerprints(self.tested)
-        self._averaged = self._average()
+        t = survey.t[self.tested]
+        self._averaged, _ = averaged(
+            self._readings, self.tested, self._single.level, t, self._run, plan.window
+        )
 
     def result(self, name: str) -> Result:
         """Fold by fold, since a forest of 250 rooms takes 200 MiB."""
@@ -126,15 +130,6 @@ class _Trial:
         column = {key: place for place, key in enumerate(self._readings.transmitters)}
         columns = [column[key] for key in model.transmitters]
         return Fingerprint(*(array[rows][:, columns] for array in scans))
-
-    def _average(self) -> Fingerprint:
-        """Through the daemon's own window."""
-        stream = self._readings.stream[self.tested]
-        windows: dict[tuple[int, int], Window] = defaultdict(partial(Window, self._plan.window))
-        readings = zip(self._run, stream, self.survey.t[self.tested], self._single.level, strict=True)
-        added = [windows[run, kind].add(t, level)[:2] for run, kind, t, level in readings]
-        level, heard = map(np.array, zip(*added, strict=True))
-        return Fingerprint(level, heard, (1 - heard) * self._readings.listened[stream])
 
 
 def majority(said: Sequence[str], run: Indices, window: int) -> list[str]:

@@ -13,6 +13,7 @@ Floats = NDArray[np.floating[Any]]
 CORNER = 0.2  # of the margin's width; a squared hinge, which is all corner, lets stray scans tilt a boundary
 TOLERANCE = 1e-3  # the share of the loss that a step must save
 MAX_STEPS = 30
+MAX_MARGIN = 60  # sums of its exponential still fit a float32
 MAX_MARGINS_AT_ONCE = 1 << 22  # 244 rooms make 29,646 pairs
 
 
@@ -60,7 +61,7 @@ def votes(margins: Floats, n_rooms: int) -> Floats:
 
 def coupled(margins: Floats, n_rooms: int) -> Floats:
     """The coupling of Price, Knerr, Personnaz and Dreyfus: 1 / p = 1 + the sum of the odds against a room."""
-    odds = np.exp(np.clip(margins, -60, 60))
+    odds = np.exp(np.clip(margins, -MAX_MARGIN, MAX_MARGIN))
     support = 1 / (1 + _sum_by_room(1 / odds, odds, n_rooms))
     probabilities: Floats = support / support.sum(axis=1, keepdims=True)
     return probabilities
