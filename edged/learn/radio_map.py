@@ -81,7 +81,9 @@ def fit_radio_map(examples: Examples, recipe: MapRecipe) -> RadioMap:
     whole, steps_db = quantise((level - examples.usual_level).T)
     relative = (whole * steps_db).T
     if_heard = np.log(chance) - relative**2 / (2 * recipe.level_sd_db**2)
-    if_missed = np.log1p(-chance) * (1 + np.maximum(level - 25, 0) / 20)  # a strong one is seldom missed
+    # Exactly 0 for the many that a spot never hears, or int8 would round them all the same wrong way.
+    if_missed = np.log((1 - chance) / (1 - STRAY))
+    if_missed *= 1 + np.maximum(level - 25, 0) / 20  # a strong one is seldom missed
     tables = (np.ascontiguousarray(table.T, np.float32) for table in (relative, if_heard, if_missed))
     first_spots = np.searchsorted(spot_room, np.arange(examples.room_count))
     return RadioMap(recipe, examples.usual_level, next(tables), next(tables), next(tables), first_spots)
