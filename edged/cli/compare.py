@@ -68,7 +68,16 @@ def command(
         progress("Reading the scans", 0)
         survey = Survey.of(survey_options.labelled_scans(files, Client(socket), last_days))
         unstable = unstable_access_points(survey, plan.stability) if plan.stability else []
-        comparisons = [compare(survey, radio, chosen, plan, progress) for radio in survey.radios]
+        comparisons, refusals = [], {}
+        for radio in survey.radios:
+            try:
+                comparisons.append(compare(survey, radio, chosen, plan, progress))
+            except EdgedError as error:  # a slow radio's few scans must not cost the others their tables
+                refusals[radio] = error
+    if not comparisons:
+        raise next(iter(refusals.values()))
+    for radio, refusal in refusals.items():
+        click.echo(f"{radio} is left out. {refusal}", err=True)
     if as_json:
         listing = [found._asdict() for found in unstable]
         click.echo(json.dumps({"radios": list(map(asdict, comparisons)), "unstable": listing}))

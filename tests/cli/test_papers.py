@@ -54,3 +54,10 @@ def test_an_empty_layout_is_not_taken_for_none(edged, scans, tmp_path):
     assert (
         "holds no doors" in edged("train", scans, "--layout", layout, "-o", tmp_path / "m", ok=False).stderr
     )
+
+
+def test_a_radio_with_too_few_scans_does_not_stop_the_comparison_of_another(edged, tmp_path):
+    sweeps = [replace(scan, wifi=None, gsm={"62": -70}) for scan in survey()[::15]]
+    done = edged("compare", write_scans(tmp_path / "scans.jsonl", survey() + sweeps), "--classifier", "j48")
+    assert "wifi: error on 90 scans" in done.stdout
+    assert "gsm is left out. Too few gsm scans" in done.stderr

@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
+import numpy as np
+from scipy.sparse import csc_array
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import AdaBoostClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -11,11 +14,13 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from edged.learn.papers.model_tree import ModelTree
-from edged.learn.papers.pairwise import PairwiseSVM
+from edged.learn.papers.pairwise import Floats, PairwiseSVM
+
+SPARSE_FROM_CELLS, SPARSE_SHARE = 1_000_000, 0.1
 
 
 @dataclass(frozen=True)
@@ -34,9 +39,21 @@ def _logistic() -> BaseEstimator:
     return make_pipeline(StandardScaler(), LogisticRegression(max_iter=200, tol=1e-3))
 
 
+def _boosted(stumps: BaseEstimator) -> BaseEstimator:
+    """Ten stumps a room each search every column. On a large site, nearly all that they read is zeros."""
+    return make_pipeline(FunctionTransformer(_sparse_if_it_pays), stumps)
+
+
+def _sparse_if_it_pays(x: Floats) -> Any:
+    pays = x.size >= SPARSE_FROM_CELLS and np.count_nonzero(x) <= SPARSE_SHARE * x.size
+    return csc_array(x) if pays else x
+
+
 CLASSIFIERS = {
     "adtree": Classifier(
-        "ADTree", False, lambda: OneVsRestClassifier(AdaBoostClassifier(n_estimators=10, random_state=0))
+        "ADTree",
+        False,
+        lambda: _boosted(OneVsRestClassifier(AdaBoostClassifier(n_estimators=10, random_state=0))),
     ),
     "bftree": Classifier(
         "BFTree",
@@ -50,7 +67,9 @@ CLASSIFIERS = {
     "ladtree": Classifier(
         "LADTree",
         False,
-        lambda: GradientBoostingClassifier(n_estimators=10, max_depth=1, learning_rate=0.3, random_state=0),
+        lambda: _boosted(
+            GradientBoostingClassifier(n_estimators=10, max_depth=1, learning_rate=0.3, random_state=0)
+        ),
     ),
     "lmt": Classifier("LMT", False, lambda: ModelTree(_logistic())),
     "nbtree": Classifier("NBTree", False, lambda: ModelTree(_bayes())),

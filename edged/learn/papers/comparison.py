@@ -17,7 +17,7 @@ from edged.learn.papers import splits
 from edged.learn.papers.contenders import Fitted, fit
 from edged.learn.papers.splits import Mask
 from edged.learn.papers.stability import Thresholds, unstable_access_points
-from edged.learn.survey import Indices, Survey, changes
+from edged.learn.survey import MIN_SCANS_PER_ROOM, Indices, Survey, changes
 from edged.learn.training import Progress
 from edged.learn.validation import margin_pct
 from edged.learn.walks import averaged
@@ -70,15 +70,23 @@ def compare(survey: Survey, radio: str, names: Sequence[str], plan: Plan, progre
 
 
 class _Trial:
+    """One radio's scans, split once, on which each classifier is tried."""
+
     def __init__(self, survey: Survey, plan: Plan) -> None:
         self.survey, self._plan = survey, plan
         [(self._radio, self._readings)] = survey.radios.items()
+        if len(survey.rooms) < 2 or np.median(np.bincount(survey.room)) < MIN_SCANS_PER_ROOM:
+            raise EdgedError(
+                f"Too few {self._radio} scans to compare on: a room needs {MIN_SCANS_PER_ROOM} at least. "
+                "Record more: `edged survey ROOM`."
+            )
         if plan.border_only and not survey.border.any():
             raise EdgedError("No scan is marked as on a border. Record some: `edged survey ROOM --points 6`.")
         split = splits.folds_sharing_borders if plan.border_only else held_out
         self.folds = splits.shuffled_folds(survey) if plan.ten_fold else split(survey)
         self.tested = np.flatnonzero(splits.thinned(self.folds.fold >= 0, MAX_TEST_SCANS, TEST_RUN_SCANS))
         self._truth = np.array(survey.rooms)[survey.room[self.tested]]
+        # A run is consecutive scans of one session. Averages and votes stay within it.
         skipped = self.tested - np.arange(len(self.tested))
         self._run = np.cumsum(changes(survey.session[self.tested]) | changes(skipped), dtype=np.intp)
         self._single = self._readings.fingerprints(self.tested)
@@ -127,6 +135,7 @@ class _Trial:
         return np.array(model.rooms)[model.predict(self._for(model, scans, rows))]
 
     def _for(self, model: Fitted, scans: Fingerprint, rows: Mask) -> Fingerprint:
+        """These rows, with only the columns that the model takes."""
         column = {key: place for place, key in enumerate(self._readings.transmitters)}
         columns = [column[key] for key in model.transmitters]
         return Fingerprint(*(array[rows][:, columns] for array in scans))

@@ -32,15 +32,19 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, rooms = np.unique(y, return_inverse=True)
         self.n_features_in_ = x.shape[1]
         rows = [np.flatnonzero(rooms == room) for room in range(len(self.classes_))]
-        pairs = list(combinations(rows, 2))
+        heard = [x[of_room].any(axis=0) for of_room in rows]
+        pairs = list(combinations(range(len(rows)), 2))
         self.coef_ = np.zeros((len(pairs), x.shape[1]), np.float32)
         self.intercept_ = np.zeros(len(pairs), np.float32)
         for pair, (first, second) in enumerate(pairs):
-            both = x[np.concatenate([first, second])]
-            signs = np.repeat(np.array([1, -1], np.float32), [len(first), len(second)])
+            columns = np.flatnonzero(heard[first] | heard[second])  # on a large site, a small share
+            both = x[np.concatenate([rows[first], rows[second]])]
+            if len(columns) < x.shape[1]:
+                both = both.take(columns, axis=1)
+            signs = np.repeat(np.array([1, -1], np.float32), [len(rows[first]), len(rows[second])])
             weights, bias = _separate(both, signs, self.cost)
             scale = _platt_scale(signs * (both @ weights + bias), rivals=len(rows) - 1)
-            self.coef_[pair], self.intercept_[pair] = scale * weights, scale * bias
+            self.coef_[pair, columns], self.intercept_[pair] = scale * weights, scale * bias
         return self
 
     def predict_proba(self, x: Floats) -> Floats:

@@ -37,5 +37,14 @@ def test_each_errs_about_as_often_as_wekas(weka_sets, name):
     assert ours.mean() == pytest.approx(theirs.mean(), abs=points), ours.round(1)
 
 
+@pytest.mark.parametrize("name", ["adtree", "ladtree", "svm"])
+def test_a_large_site_where_little_is_heard_in_any_one_room_is_learnt(name):
+    rng, y = np.random.default_rng(0), np.arange(600) % 6
+    x = np.zeros((600, 2000), np.float32)
+    x[np.arange(600), 300 * y] = rng.uniform(0.5, 1, 600)
+    fitted = CLASSIFIERS[name].make().fit(x, y)
+    assert fitted.score(x, y) == fitted.score(x[:6], y[:6]) == 1
+
+
 def test_all_fifteen_are_there():
     assert len({row.weka for row in CLASSIFIERS.values()}) == 15
