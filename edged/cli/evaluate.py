@@ -1,3 +1,5 @@
+"""`edged evaluate`"""
+
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -55,6 +57,11 @@ def _sentences(figures: Mapping[str, Any]) -> Iterator[str]:
         "and followed {followed_pct:.0f}% within two scans.",
     }
     yield from (text.format_map(figures) for needed, text in templates.items() if figures[needed] is not None)
+    if figures["trained_on_scans"]:
+        yield (
+            f"The model was trained on the sessions of {figures['trained_on_scans']:,} of these scans, "
+            "which flatters it. For a real test, record a walk with `edged survey tour`."
+        )
     if figures["unknown_pct"]:
         yield f"Unknown on {figures['unknown_pct']:.1f}% of scans, which count as wrong."
     if figures["unsurveyed_rooms"]:

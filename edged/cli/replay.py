@@ -1,3 +1,5 @@
+"""`edged replay`"""
+
 import json
 import sys
 from pathlib import Path

@@ -71,8 +71,6 @@ def command(
     elif files:
         _check_daemon(client)
     doors = layout and read_layout(layout)  # a slip in it should not wait for a long survey to be read
-    if layout and not doors:
-        raise EdgedError(f"{layout} holds no doors. Write one a line, such as `kitchen, hall`.")
     with progress_bar() as progress:
         progress("Reading the scans", 0)
         scans = survey_options.labelled_scans(files, client, last_days)

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from edged.errors import EdgedError
 from edged.learn.conversion import table
+from edged.learn.doors import Layout
 from edged.learn.examples import Examples
 from edged.learn.survey import Survey
-from edged.learn.training import Layout, train
+from edged.learn.training import train
 from edged.locate.evaluation import Evaluation, evaluate
 from edged.locate.model import Model
 from edged.scan import Scan

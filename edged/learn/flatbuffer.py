@@ -8,10 +8,9 @@ import numpy as np
 import tflite
 
 from edged.learn.graph import Graph, Operator, Tensor
-from edged.locate.model import seal, trailer
+from edged.locate.model import BUFFER_ALIGNMENT, seal, trailer
 
 SCHEMA_VERSION = 3
-BUFFER_ALIGNMENT = 16  # kernels read weights in place
 
 
 def write(graphs: Mapping[str, Graph], metadata: Mapping[str, Any]) -> bytes:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from edged.errors import EdgedError
 from edged.locate.fingerprint import FLOOR_DBM, Fingerprint, Vector, listened_for
+from edged.locate.marks import MARK_EVERY, mark
 from edged.scan import RADIOS, WEAKEST_DBM, Levels, Ranges, Scan, transmitter_id
 
 Indices = NDArray[np.intp]
@@ -61,6 +62,7 @@ class Survey:
     border: NDArray[np.bool_]
     t: NDArray[np.float64]
     radios: dict[str, Readings]
+    marks: tuple[int, ...] = ()  # by which the model will know these sessions
 
     @classmethod
     def of(cls, scans: Iterable[Scan]) -> Self:
@@ -68,6 +70,8 @@ class Survey:
         sessions: dict[object, int] = {}
         points: dict[object, int] = {}
         records: list[_Record] = []
+        marks: set[int] = set()
+        so_far: Counter[int] = Counter()  # scans by session
         collectors = {radio: _Collector(radio) for radio in RADIOS}
         for scan in map(Scan.of, scans):
             if scan.room is not None and any(scan.readings()):
@@ -76,6 +80,9 @@ class Survey:
                 session = sessions.setdefault((scan.session, scan.device), len(sessions))
                 point = points.setdefault((scan.room, scan.point or session), len(points))
                 records.append(_Record(scan.room, session, point, scan.border, scan.t))
+                if so_far[session] % MARK_EVERY == 0:
+                    marks.add(mark(scan))
+                so_far[session] += 1
         rooms = _rooms(Counter(record.room for record in records))
         by_session = np.argsort([record.session for record in records], kind="stable")
         new_place = np.argsort(by_session)
@@ -89,7 +96,7 @@ class Survey:
         labels, *columns = zip(*(records[place] for place in by_session), strict=True)
         session_of, point_of, border, t = map(np.array, columns)
         room = np.array([number[label] for label in labels])
-        return cls(rooms, room, session_of, point_of, border, t.astype(float), radios)
+        return cls(rooms, room, session_of, point_of, border, t.astype(float), radios, tuple(sorted(marks)))
 
     def without(self, transmitters: Collection[tuple[str, str]]) -> Self:
         """Leave out these pairs of a radio and one of its transmitters."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from edged.errors import EdgedError
 from edged.learn import tuning
 from edged.learn.candidates import OWN_NAMES, candidates
 from edged.learn.conversion import Estimator
+from edged.learn.doors import Layout, doors_of, links, match_layout
 from edged.learn.examples import Examples
 from edged.learn.flatbuffer import write
 from edged.learn.folds import FOLDS, held_out
@@ -25,11 +25,10 @@ from edged.learn.validation import validate
 from edged.learn.walks import Walks, plan_walks
 from edged.locate import bayes
 from edged.locate.bayes import Settings
-from edged.locate.layout import Door, links, match_layout, read_layout
+from edged.locate.layout import Door
 from edged.locate.model import Model
 from edged.scan import Scan
 
-Layout = Iterable[Sequence[Any]] | str | Path | None
 Progress = Callable[[str, float], None]  # what is under way, and the share done
 
 AVERAGES = (1, 2, 3)
@@ -56,7 +55,7 @@ def train(
     report("Reading the scans", 0.0)
     fixed = settings or {}
     Settings(**fixed)  # refuses a wrong one now, and not after the classifiers are fitted
-    given = read_layout(layout) if isinstance(layout, str | Path) else [Door(*door) for door in layout or ()]
+    given = doors_of(layout)
     survey = scans if isinstance(scans, Survey) else Survey.of(scans)
     doors = match_layout(given, survey.rooms) if given else [Door(a, b) for a, b in walked_doors]
     classifier = "auto" if classifier is None else classifier
@@ -121,6 +120,7 @@ def _describe(survey: Survey, radios: Collection[str]) -> dict[str, Any]:
         "newest_t": float(survey.t.max()),
         "scans_by_room": dict(zip(survey.rooms, np.bincount(survey.room).tolist(), strict=True)),
         "radios_left_out": sorted(survey.radios.keys() - radios),
+        "marks": survey.marks,
     }
 
 

@@ -1,8 +1,8 @@
 """Scores a model on labelled scans, through the Locator that the daemon runs."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from edged.errors import EdgedError
 from edged.estimate import Estimate
 from edged.locate.locator import Locator
+from edged.locate.marks import mark
 from edged.locate.model import Model
 from edged.scan import Scan
 
@@ -18,11 +19,12 @@ FOLLOW_WITHIN = 2  # scans after the first in a new room
 
 
 class Step(NamedTuple):
-    session: str | None
+    session: tuple[str | None, str | None]  # with its device, as the Locator tells them apart
     truth: str
     single: str | None  # what this scan alone says
     averaged: str | None  # with averaging and voting, before the filter
     estimate: Estimate
+    trained_on: bool = False  # the model knows this scan's session from its survey
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,8 @@ class Evaluation:
     def figures(self) -> dict[str, Any]:
         steps = self.steps
         located = [step for step in steps if step.estimate.state == "located"]
-        moves = [(i, a, b) for i, (a, b) in enumerate(pairwise(steps), 1) if a.session == b.session]
-        doors = [i for i, a, b in moves if a.truth != b.truth]
-        soon_after = ((steps[i], steps[i : i + FOLLOW_WITHIN + 1]) for i in doors)
-        followed = [
-            any((step.session, step.estimate.room) == (first.session, first.truth) for step in soon)
-            for first, soon in soon_after
-        ]
+        pairs = [(a, b) for a, b in pairwise(steps) if a.session == b.session]
+        followed = self._followed()
         return {
             "scans": len(steps),
             "error_pct": self.error_pct,
@@ -68,11 +65,21 @@ class Evaluation:
             "located_error_pct": _error_pct(located) if located else None,
             "unknown_pct": _pct([step.estimate.state == "unknown" for step in steps]),
             "mean_confidence_pct": _pct([step.estimate.confidence for step in steps]),
-            "true_changes": len(doors),
-            "reported_changes": sum(a.estimate.room != b.estimate.room for _, a, b in moves),
-            "followed_pct": _pct(followed) if doors else None,
+            "true_changes": len(followed),
+            "reported_changes": sum(a.estimate.room != b.estimate.room for a, b in pairs),
+            "followed_pct": _pct(followed) if followed else None,
             "unsurveyed_rooms": sorted({step.truth for step in steps} - set(self.model.rooms)),
+            "trained_on_scans": sum(step.trained_on for step in steps),
         }
+
+    def _followed(self) -> list[bool]:
+        """For each real change of room, whether the estimate soon followed it."""
+        followed = []
+        for place, (before, first) in enumerate(pairwise(self.steps), 1):
+            if before.session == first.session and before.truth != first.truth:
+                soon = self.steps[place : place + FOLLOW_WITHIN + 1]
+                followed.append(first.truth in (s.estimate.room for s in soon if s.session == first.session))
+        return followed
 
     def _grouped(self, keys: Iterable[Any]) -> dict[Any, tuple[int, float]]:
         groups: dict[Any, list[Step]] = {}
@@ -86,15 +93,21 @@ def evaluate(model: Model | str | Path, scans: Iterable[Scan], **settings: Any) 
     full = Locator(model, **settings)
     averaged = Locator(full.model, **settings | {"observation": "none"})
     single = Locator(full.model, average=1, vote=1, observation="none")
+    survey = full.model.metadata["survey"]
+    marks = set(survey.get("marks", ()))
     steps = []
     sampled: set[str] = set()
-    for scan in map(Scan.of, scans):
-        sampled.update(dict(scan.readings()))
+    surveyed: set[object] = set()
+    for scan in spelt_as_in(full.model, scans):
+        sampled.update(radio for radio, _ in scan.readings())
         alone = single.update(scan).room
         combined = alone if averaged.settings == single.settings else averaged.update(scan).room
         estimate = full.update(scan)
         if scan.room is not None:
-            steps.append(Step(scan.session, scan.room, alone, combined, estimate))
+            session = scan.session, scan.device
+            steps.append(Step(session, scan.room, alone, combined, estimate))
+            if scan.t <= survey["newest_t"] and session not in surveyed and mark(scan) in marks:
+                surveyed.add(session)
     if not steps:
         raise EdgedError(
             "No scan names its room, so there is nothing to score. `edged replay` needs no labels."
@@ -103,7 +116,21 @@ def evaluate(model: Model | str | Path, scans: Iterable[Scan], **settings: Any) 
         raise EdgedError(
             f"The model needs {' or '.join(heads)}, which these scans lack. Is it the right one?"
         )
+    steps = [
+        step._replace(trained_on=True)
+        if step.session in surveyed and step.estimate.t <= survey["newest_t"]
+        else step
+        for step in steps
+    ]
     return Evaluation(full.model, steps)
+
+
+def spelt_as_in(model: Model, scans: Iterable[Scan]) -> Iterator[Scan]:
+    """The scans, with a label such as "Kitchen" made the model's "kitchen"."""
+    rooms = {room.casefold(): room for room in model.rooms}
+    for scan in map(Scan.of, scans):
+        room = scan.room and rooms.get(scan.room.casefold(), scan.room)
+        yield scan if room == scan.room else replace(scan, room=room)
 
 
 def _error_pct(steps: Sequence[Step]) -> float:

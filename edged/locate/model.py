@@ -13,7 +13,8 @@ from edged.errors import EdgedError
 from edged.locate.summary import summarise
 
 FORMAT = 1
-MAX_BYTES = 16 << 20  # a site of 250 rooms takes under 1 MiB
+MAX_BYTES = 16 << 20  # a site of 250 rooms takes under 3 MiB
+BUFFER_ALIGNMENT = 16  # kernels read weights in place
 
 _MAGIC = b"edged.v\0"
 _FOOTER = struct.Struct("<I8sI32s")  # the description's length, magic, format, SHA-256 of all before it
@@ -60,9 +61,16 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         """Whole or not at all, so that a failed write leaves an earlier model as it was."""
-        partial = Path(f"{path}.partial")
-        partial.write_bytes(self.data)
-        partial.replace(path)
+        if Path(path).exists() and not Path(path).is_file():  # /dev/null or a pipe is not ours to replace
+            Path(path).write_bytes(self.data)
+            return
+        target = Path(path).resolve()
+        partial = Path(f"{target}.partial")
+        try:
+            partial.write_bytes(self.data)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
 
     @property
     def checksum(self) -> str:
@@ -80,7 +88,9 @@ def trailer(metadata: Mapping[str, Any]) -> bytes:
     """The buffer that ends the file, with room for the checksum that `seal` fills in."""
     described = zlib.compress(json.dumps(metadata, separators=(",", ":"), allow_nan=False).encode(), 9)
     buffer = described + _FOOTER.pack(len(described), _MAGIC, FORMAT, b"")
-    return bytes(-len(buffer) % 16) + buffer  # or aligning it would put padding after the footer
+    return (
+        bytes(-len(buffer) % BUFFER_ALIGNMENT) + buffer
+    )  # or aligning it would put padding after the footer
 
 
 def seal(data: bytes) -> bytes:

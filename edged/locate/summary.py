@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-CONFUSED_SHARE = 0.08
+CONFUSED_SHARE, CONFUSED_SCANS = 0.08, 3
 ENOUGH_SCANS = 30
 WEAK_RECALL = 0.8
 MOST_NAMED = 5
@@ -54,7 +54,7 @@ def _confusions(rooms: Sequence[str], confusion: Sequence[Sequence[int]]) -> Ite
         (count / sum(row), rooms[truth], rooms[said])
         for truth, row in enumerate(confusion)
         for said, count in enumerate(row)
-        if said != truth and count > 2 and count >= CONFUSED_SHARE * sum(row)
+        if said != truth and count >= CONFUSED_SCANS and count >= CONFUSED_SHARE * sum(row)
     ]
     if shares:
         pairs = [
@@ -78,8 +78,11 @@ def _head(radio: str, head: Mapping[str, Any]) -> str:
     conversion = "distilling to int8" if head["distilled"] else "int8"
     lost = head["conversion_loss_pct"]
     blend = " + ".join(head["classifiers"])
+    transmitters = _count(len(head["transmitters"]), "transmitter")
+    if head["unused"]:
+        transmitters += f" ({len(head['unused']):,} more left out)"
     return (
-        f"{_RADIO_NAMES[radio]}: {_count(len(head['transmitters']), 'transmitter')}, {blend}; "
+        f"{_RADIO_NAMES[radio]}: {transmitters}, {blend}; "
         f"{conversion} {'lost' if lost >= 0 else 'gained'} {abs(lost):.1f} points of accuracy."
     )
 

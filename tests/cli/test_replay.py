@@ -44,3 +44,12 @@ def test_the_model_never_overwrites_its_survey(edged, folder):
     before = (folder / "survey.jsonl").read_bytes()
     assert "overwrite" in edged("train", "survey.jsonl", "-o", "survey.jsonl", cwd=folder, ok=False).stderr
     assert (folder / "survey.jsonl").read_bytes() == before
+
+
+def test_evaluate_says_when_it_is_given_the_training_scans(edged, folder):
+    trained, fresh = (
+        edged("evaluate", name, "--model", "m.tflite", cwd=folder).stdout
+        for name in ("survey.jsonl", "walk.jsonl")
+    )
+    assert "trained on the sessions of 210 of these scans" in trained
+    assert "trained on" not in fresh

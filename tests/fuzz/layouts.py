@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from edged.errors import EdgedError
-from edged.locate.layout import links, match_layout, parse_layout
+from edged.learn.doors import links, match_layout
+from edged.locate.layout import parse_layout
 
 ROOMS = ["a", "b", "living room"]
 SEEDS = [b"a b\nb, living room, 4 # far\n", b'from;to;m\n"a";b;2,5\nb\tstairs\t3 m\nstairs,Living Room\n']

@@ -1,7 +1,6 @@
 """Decides what the scans can honestly say of the model, and fills in the page."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from edged.errors import EdgedError
@@ -9,21 +8,21 @@ from edged.learn.report.floor_plan import floor_plan
 from edged.learn.report.scores import Confusion, room_scores
 from edged.learn.report.signals import SignalTally
 from edged.learn.report.timeline import timeline
-from edged.locate.evaluation import Evaluation, Step, evaluate
+from edged.locate.evaluation import Evaluation, evaluate, spelt_as_in
 from edged.locate.model import Model
 from edged.scan import Scan
 
 
 def render(model: Model, scans: Iterable[Scan], *, from_store: bool = False) -> str:
-    """Scans that are known to be from training are not scored. With no others, its validation stands in."""
+    """Scans from training are not scored, nor a store's older ones. With no others, validation stands in."""
     template = _template()
     signals = SignalTally(model.metadata["heads"])
-    steps = evaluate(model, map(signals.note, scans)).steps
-    trained_on = model.metadata["survey"]
-    if from_store or _includes_training(steps, trained_on):
-        unseen = [step for step in steps if step.estimate.t > trained_on["newest_t"]]
+    steps = evaluate(model, map(signals.note, spelt_as_in(model, scans))).steps
+    survey = model.metadata["survey"]
+    if from_store or "marks" not in survey:  # without marks, any older scan may have been trained on
+        unseen = [step for step in steps if step.estimate.t > survey["newest_t"]]
     else:
-        unseen = list(steps)
+        unseen = [step for step in steps if not step.trained_on]
     test = Evaluation(model, unseen) if unseen else None
     confusion = test.confusion() if test else _validation_confusion(model)
     scores = room_scores(confusion)
@@ -32,7 +31,6 @@ def render(model: Model, scans: Iterable[Scan], *, from_store: bool = False) -> 
         figures=test and test.figures(),
         validation=model.metadata["validation"],
         scans_left_out=len(steps) - len(unseen),
-        scans_in_doubt=sum(step.estimate.t <= trained_on["newest_t"] for step in unseen),
         rooms=sorted({*model.rooms, *scores}),
         untested=sorted({*model.rooms} - {*scores}),
         confusion=confusion,
@@ -43,13 +41,6 @@ def render(model: Model, scans: Iterable[Scan], *, from_store: bool = False) -> 
         days=test and test.by_day(),
     )
     return page
-
-
-def _includes_training(steps: Sequence[Step], trained_on: Mapping[str, Any]) -> bool:
-    """Times in files may start anywhere, so being older than the model is not enough to tell."""
-    older = [step for step in steps if step.estimate.t <= trained_on["newest_t"]]
-    has_newest = any(step.estimate.t == trained_on["newest_t"] for step in older)
-    return has_newest and Counter(step.truth for step in older) >= Counter(trained_on["scans_by_room"])
 
 
 def _validation_confusion(model: Model) -> Confusion:

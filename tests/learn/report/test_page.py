@@ -114,9 +114,21 @@ def test_the_plan_keeps_rooms_apart_and_doors_short():
     assert max(abs(spots[a] - spots[b]) for a, b, _ in doors) < 1.8
 
 
-def test_a_part_of_the_training_scans_gets_no_verdict_and_untested_rooms_are_named():
-    text = words(render(model_of(), survey()[:60]))
-    assert "only if the model was not trained on these scans, and 60 of them are old enough" in text
-    assert "dependable" not in text
+def test_any_stretch_of_the_training_scans_is_known_again_though_renamed():
+    part = [replace(scan, session=None, room="hall") for scan in survey()[35:55]]
+    assert "figures are those that training measured" in words(render(model_of(), part))
+
+
+def test_other_scans_at_the_very_same_times_get_a_verdict_and_untested_rooms_are_named():
+    again = [replace(scan, wifi={key: dbm - 1 for key, dbm in scan.wifi.items()}) for scan in survey()[:60]]
+    text = words(render(model_of(), again))
+    assert "That is dependable" in text
+    assert "measured on 60 scans" in text
     assert "Not tested: study." in text
-    assert "dependable" in words(render(model_of(), survey(day=1)))
+
+
+def test_a_model_with_no_marks_is_scored_only_on_newer_scans():
+    model = model_of()
+    unmarked = {name: value for name, value in model.metadata["survey"].items() if name != "marks"}
+    model = replace(model, metadata=model.metadata | {"survey": unmarked})
+    assert "measured on 30 scans" in words(render(model, survey()[:60] + survey(scans=10, day=1)))
