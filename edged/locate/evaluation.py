@@ -1,7 +1,7 @@
 """Scores a model on labelled scans, through the Locator that the daemon runs."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -17,14 +17,15 @@ from edged.scan import Scan
 DAY_S = 86_400
 FOLLOW_WITHIN = 2  # scans after the first in a new room
 
+Session = tuple[str | None, str | None]  # its name and its device, as the Locator tells them apart
+
 
 class Step(NamedTuple):
-    session: tuple[str | None, str | None]  # with its device, as the Locator tells them apart
+    session: Session
     truth: str
     single: str | None  # what this scan alone says
     averaged: str | None  # with averaging and voting, before the filter
     estimate: Estimate
-    trained_on: bool = False  # the model knows this scan's session from its survey
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,14 @@ class Evaluation:
 
     model: Model
     steps: Sequence[Step]
+    surveyed: Collection[Session] = ()  # those in which the model found a mark of its own survey
 
     @property
     def error_pct(self) -> float:
         return _error_pct(self.steps)
+
+    def trained_on(self, step: Step) -> bool:
+        return step.session in self.surveyed and step.estimate.t <= self.model.metadata["survey"]["newest_t"]
 
     def confusion(self) -> Counter[tuple[str, str | None]]:
         """Scans by true and estimated room."""
@@ -69,7 +74,7 @@ class Evaluation:
             "reported_changes": sum(a.estimate.room != b.estimate.room for a, b in pairs),
             "followed_pct": _pct(followed) if followed else None,
             "unsurveyed_rooms": sorted({step.truth for step in steps} - set(self.model.rooms)),
-            "trained_on_scans": sum(step.trained_on for step in steps),
+            "trained_on_scans": sum(map(self.trained_on, steps)),
         }
 
     def _followed(self) -> list[bool]:
@@ -97,7 +102,7 @@ def evaluate(model: Model | str | Path, scans: Iterable[Scan], **settings: Any) 
     marks = set(survey.get("marks", ()))
     steps = []
     sampled: set[str] = set()
-    surveyed: set[object] = set()
+    surveyed: set[Session] = set()
     for scan in spelt_as_in(full.model, scans):
         sampled.update(radio for radio, _ in scan.readings())
         alone = single.update(scan).room
@@ -116,13 +121,7 @@ def evaluate(model: Model | str | Path, scans: Iterable[Scan], **settings: Any) 
         raise EdgedError(
             f"The model needs {' or '.join(heads)}, which these scans lack. Is it the right one?"
         )
-    steps = [
-        step._replace(trained_on=True)
-        if step.session in surveyed and step.estimate.t <= survey["newest_t"]
-        else step
-        for step in steps
-    ]
-    return Evaluation(full.model, steps)
+    return Evaluation(full.model, steps, surveyed)
 
 
 def spelt_as_in(model: Model, scans: Iterable[Scan]) -> Iterator[Scan]:

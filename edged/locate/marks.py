@@ -5,7 +5,7 @@ from array import array
 
 from edged.scan import Scan
 
-MARK_EVERY = 20  # scans of a session, from its first
+MARK_EVERY = 50  # scans of a session, from its first; a mark takes five bytes
 
 
 def mark(scan: Scan) -> int:

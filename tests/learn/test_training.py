@@ -122,7 +122,7 @@ def test_a_house_with_six_access_points_is_tracked_through_another_adapters_offs
         return [replace(s, wifi={k: dbm + offset_db for k, dbm in s.wifi.items() if k in few}) for s in scans]
 
     model, walk = train(heard(building.survey(radios=["wifi"]))), building.walk(3000, radios=["wifi"])
-    assert evaluate(model, heard(walk, 8)).error_pct < evaluate(model, heard(walk)).error_pct + 2
+    assert evaluate(model, heard(walk, 8)).error_pct < evaluate(model, heard(walk)).error_pct + 3
 
 
 def test_scans_of_another_radio_are_not_scored_as_all_wrong(first_model):

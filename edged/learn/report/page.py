@@ -17,12 +17,12 @@ def render(model: Model, scans: Iterable[Scan], *, from_store: bool = False) -> 
     """Scans from training are not scored, nor a store's older ones. With no others, validation stands in."""
     template = _template()
     signals = SignalTally(model.metadata["heads"])
-    steps = evaluate(model, map(signals.note, spelt_as_in(model, scans))).steps
-    survey = model.metadata["survey"]
+    evaluation = evaluate(model, map(signals.note, spelt_as_in(model, scans)))
+    steps, survey = evaluation.steps, model.metadata["survey"]
     if from_store or "marks" not in survey:  # without marks, any older scan may have been trained on
         unseen = [step for step in steps if step.estimate.t > survey["newest_t"]]
     else:
-        unseen = [step for step in steps if not step.trained_on]
+        unseen = [step for step in steps if not evaluation.trained_on(step)]
     test = Evaluation(model, unseen) if unseen else None
     confusion = test.confusion() if test else _validation_confusion(model)
     scores = room_scores(confusion)

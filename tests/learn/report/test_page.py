@@ -114,9 +114,10 @@ def test_the_plan_keeps_rooms_apart_and_doors_short():
     assert max(abs(spots[a] - spots[b]) for a, b, _ in doors) < 1.8
 
 
-def test_any_stretch_of_the_training_scans_is_known_again_though_renamed():
-    part = [replace(scan, session=None, room="hall") for scan in survey()[35:55]]
-    assert "figures are those that training measured" in words(render(model_of(), part))
+def test_any_fifty_training_scans_in_a_row_are_known_again_though_relabelled():
+    scans = survey(scans=110)
+    part = [replace(scan, session=None, room="study") for scan in scans[1:51]]
+    assert "figures are those that training measured" in words(render(train(scans, classifier="map"), part))
 
 
 def test_other_scans_at_the_very_same_times_get_a_verdict_and_untested_rooms_are_named():
