@@ -75,4 +75,6 @@ def _recipes(examples: Examples) -> tuple[MapRecipe, dict[str, Recipe]]:
 
 def _fit_estimator(estimator: Any, examples: Examples) -> Estimator:
     fitted = clone(estimator).fit(table(examples), examples.room)
+    if not hasattr(fitted, "classes_"):
+        raise EdgedError(f"{type(fitted).__name__} is no classifier. Rooms are classes, not numbers.")
     return Estimator(fitted, fitted.classes_, examples.room_count)

@@ -11,7 +11,7 @@ from typing import Any
 
 from edged.errors import EdgedError, did_you_mean
 from edged.locate.layout import Door, read_layout
-from edged.store.rooms import Spellings
+from edged.rooms import Spellings
 
 Layout = Iterable[Sequence[Any]] | str | Path | None
 

@@ -1,6 +1,7 @@
 """Writes graphs as a .tflite file, with the schema's builders and without TensorFlow."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import flatbuffers
@@ -47,40 +48,35 @@ def write(graphs: Mapping[str, Graph], metadata: Mapping[str, Any]) -> bytes:
 
 
 class _Writer(flatbuffers.Builder):  # type: ignore[misc]
+    """A flatbuffer may point at one thing from many places, so equal things are written once."""
+
     def __init__(self) -> None:
         super().__init__()
         self.buffers: list[int] = []
-        self._stored: dict[bytes, int] = {}
-        self._vectors: dict[bytes, int] = {}
         self.codes: dict[tuple[int, int], int] = {}
+        self.table, self.numbers, self.buffer = cache(self._table), cache(self._numbers), cache(self._buffer)
 
-    def table(self, kind: str, **fields: Any) -> int:
+    def _table(self, kind: str, **fields: Any) -> int:
         getattr(tflite, f"{kind}Start")(self)
         for name, value in fields.items():
             getattr(tflite, f"{kind}Add{name}")(self, value)
         return int(getattr(tflite, f"{kind}End")(self))
+
+    def _numbers(self, *values: float, dtype: str = "int32") -> int:
+        return int(self.CreateNumpyVector(np.array(values, dtype)))
+
+    def _buffer(self, data: bytes) -> int:
+        self.Prep(BUFFER_ALIGNMENT, len(data))
+        vector = self.CreateByteVector(data)
+        self.buffers = self.buffers or [self.table("Buffer")]  # buffer 0 stands for "no data"
+        self.buffers.append(self.table("Buffer", Data=vector))
+        return len(self.buffers) - 1
 
     def tables(self, offsets: Sequence[int]) -> int:
         self.StartVector(4, len(offsets), 4)
         for offset in reversed(offsets):
             self.PrependUOffsetTRelative(offset)
         return int(self.EndVector())
-
-    def numbers(self, values: Iterable[float], dtype: str = "int32") -> int:
-        vector = np.fromiter(values, dtype)
-        key = vector.dtype.char.encode() + vector.tobytes()
-        if key not in self._vectors:  # most tensors have one of a few shapes
-            self._vectors[key] = self.CreateNumpyVector(vector)
-        return self._vectors[key]
-
-    def buffer(self, data: bytes) -> int:
-        if data not in self._stored:
-            self.Prep(BUFFER_ALIGNMENT, len(data))
-            vector = self.CreateByteVector(data)
-            self.buffers = self.buffers or [self.table("Buffer")]  # buffer 0 stands for "no data"
-            self._stored[data] = len(self.buffers)
-            self.buffers.append(self.table("Buffer", Data=vector))
-        return self._stored[data]
 
     def named_tensors(self, indices: Mapping[str, int]) -> int:
         return self.tables(
@@ -93,21 +89,21 @@ class _Writer(flatbuffers.Builder):  # type: ignore[misc]
             Name=self.CreateString(name),
             Tensors=self.tables([self.tensor(tensor) for tensor in graph.tensors]),
             Operators=self.tables([self.operator(*step) for step in graph.operators.items()]),
-            Inputs=self.numbers(graph.inputs.values()),
-            Outputs=self.numbers(graph.outputs.values()),
+            Inputs=self.numbers(*graph.inputs.values()),
+            Outputs=self.numbers(*graph.outputs.values()),
         )
 
     def tensor(self, tensor: Tensor) -> int:
         fields = {
-            "Shape": self.numbers(tensor.value.shape),
+            "Shape": self.numbers(*tensor.value.shape),
             "Type": getattr(tflite.TensorType, tensor.value.dtype.name.upper()),
             "Buffer": self.buffer(tensor.value.tobytes()) if tensor.constant else 0,
         }
         if tensor.value.dtype == np.int8:
             fields["Quantization"] = self.table(
                 "QuantizationParameters",
-                Scale=self.numbers([1], "float32"),
-                ZeroPoint=self.numbers([0], "int64"),
+                Scale=self.numbers(1, dtype="float32"),
+                ZeroPoint=self.numbers(0, dtype="int64"),
             )
         return self.table("Tensor", **fields)
 
@@ -115,8 +111,8 @@ class _Writer(flatbuffers.Builder):  # type: ignore[misc]
         code = (getattr(tflite.BuiltinOperator, operator.code), operator.version)
         fields = {
             "OpcodeIndex": self.codes.setdefault(code, len(self.codes)),
-            "Inputs": self.numbers(operator.inputs),
-            "Outputs": self.numbers([result]),
+            "Inputs": self.numbers(*operator.inputs),
+            "Outputs": self.numbers(result),
         }
         if operator.options_table:
             fields["BuiltinOptionsType"] = getattr(tflite.BuiltinOptions, operator.options_table)

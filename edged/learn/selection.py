@@ -4,9 +4,11 @@ import numpy as np
 
 from edged.learn.examples import Examples
 from edged.learn.survey import Survey
+from edged.locate.fingerprint import Vector
 
 ALWAYS_KEPT = 128  # with fewer, even the faint ones lowered the error
-KEPT_SHARE = 0.95  # of all that is heard, each room counting alike
+SITE_SHARE = 0.95  # of all that is heard, each room counting alike
+ROOM_SHARE = 0.5  # of what each room hears, so that a remote one keeps its own
 
 
 def faint_access_points(survey: Survey) -> list[tuple[str, str]]:
@@ -14,9 +16,14 @@ def faint_access_points(survey: Survey) -> list[tuple[str, str]]:
     if "wifi" not in survey.radios:
         return []
     examples = Examples.of(survey, "wifi")
-    level = examples.by_room.level
-    share = (level / np.maximum(level.sum(axis=1, keepdims=True), 1)).sum(axis=0)
-    loudest_first = np.argsort(-share, kind="stable")
-    enough = 1 + np.searchsorted(np.cumsum(share[loudest_first]), KEPT_SHARE * share.sum())
-    faint = loudest_first[max(ALWAYS_KEPT, int(enough)) :]
-    return [("wifi", examples.readings.transmitters[column]) for column in faint]
+    in_rooms = [level / level.sum() for level in examples.by_room.level if level.any()]
+    kept = _loudest(np.mean(in_rooms, axis=0), SITE_SHARE, at_least=ALWAYS_KEPT)
+    kept.update(*(_loudest(shares, ROOM_SHARE) for shares in in_rooms))
+    return [("wifi", key) for column, key in enumerate(examples.readings.transmitters) if column not in kept]
+
+
+def _loudest(shares: Vector, together: float, at_least: int = 1) -> set[int]:
+    """The fewest columns whose shares add up to `together`."""
+    order = np.argsort(-shares, kind="stable")
+    count = 1 + int(np.searchsorted(np.cumsum(shares[order]), together))
+    return set(order[: max(count, at_least)].tolist())

@@ -25,7 +25,7 @@ USUAL_SHARPNESS = 1.1  # the best weight times the blend's own sharpness is abou
 WORTH_IT = 0.997  # a change must cut the loss at least to this
 DOOR_SCANS = 3
 DOOR_SHARE = 0.1  # of the loss, at least, falls on the DOOR_SCANS after each door
-FLAP_COST = 0.2  # a needless change of room, in wrong scans
+FLAP_COST = 0.5  # a needless change of room, in wrong scans
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ ENOUGH_DOORS = 20  # room changes in the survey; with fewer, walks are spliced f
 WALK_SCANS = 300
 STAY_S, STAY_SCANS = 45.0, 10  # a spliced stay's mean length is the longer of these
 SPLICED_SCANS = 3_000  # at least; a large survey gives up to four times as many
+SPLICED_SCANS_A_ROOM = 50  # a stay at a scan a second
 UNMEASURED_PERIOD_S = 2.0
 REVISIT = 0.01  # a spliced walk's taste for a room it has been in once more, so that all get a turn
 MAX_SCANS, MAX_CELLS = 48_000, 2_500_000  # cells: scans times rooms, or times transmitters
@@ -58,7 +59,8 @@ def plan_walks(survey: Survey, folds: Folds, doors: bayes.Belief | None) -> Walk
     most = min(MAX_SCANS, MAX_CELLS // width)
     spliced = survey.entered.sum() < ENOUGH_DOORS
     if spliced:
-        length = min(most, max(SPLICED_SCANS, int(usable.sum())), 4 * SPLICED_SCANS)
+        wanted = max(SPLICED_SCANS, int(usable.sum()), SPLICED_SCANS_A_ROOM * len(survey.rooms))
+        length = min(wanted, 4 * SPLICED_SCANS, most)
         scan, t, occasion = _splice(survey, usable, doors, length, rng)
         walk = np.arange(len(scan)) // WALK_SCANS
     else:

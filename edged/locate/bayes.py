@@ -3,8 +3,10 @@
 `advance` broadcasts, so that tuning runs many settings on many walks through the daemon's own arithmetic.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -35,8 +37,10 @@ class Settings:
     motion_to_weight: float = 1.0
 
     def __post_init__(self) -> None:
-        if not (min(self.average, self.vote) >= 1 and self.stay_s > 0 and self.weight > 0):
-            raise EdgedError("average and vote must be 1 or more, and stay_s and weight above 0.")
+        if not all(isinstance(scans, Integral) and scans >= 1 for scans in (self.average, self.vote)):
+            raise EdgedError("average and vote must be whole numbers of scans, 1 or more.")
+        if not all(0 < number < math.inf for number in (self.stay_s, self.weight, self.switch_odds)):
+            raise EdgedError("stay_s, weight and switch_odds must be finite numbers above 0.")
         if self.observation not in get_args(Observation):
             raise EdgedError(f"observation must be one of {', '.join(get_args(Observation))}.")
 

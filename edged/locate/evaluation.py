@@ -12,6 +12,7 @@ from edged.estimate import Estimate
 from edged.locate.locator import Locator
 from edged.locate.marks import mark
 from edged.locate.model import Model
+from edged.rooms import Spellings
 from edged.scan import Scan
 
 DAY_S = 86_400
@@ -126,9 +127,9 @@ def evaluate(model: Model | str | Path, scans: Iterable[Scan], **settings: Any) 
 
 def spelt_as_in(model: Model, scans: Iterable[Scan]) -> Iterator[Scan]:
     """The scans, with a label such as "Kitchen" made the model's "kitchen"."""
-    rooms = {room.casefold(): room for room in model.rooms}
+    rooms = Spellings(model.rooms)
     for scan in map(Scan.of, scans):
-        room = scan.room and rooms.get(scan.room.casefold(), scan.room)
+        room = scan.room and rooms[scan.room]
         yield scan if room == scan.room else replace(scan, room=room)
 
 

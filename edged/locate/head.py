@@ -45,14 +45,14 @@ class Head:
         self._stream.cache_clear()
 
     def read(self, scan: Scan, levels: Levels) -> Evidence | None:
-        """What this reading says, or None if it covered none of the model's transmitters."""
+        """What this reading says, or None if it neither covered nor heard any of the model's transmitters."""
         coverage = scan.coverage.get(self.radio)
         if scan.mhz and self.radio == "wifi":
             self._follow_channels(scan.mhz)
         window, listened, covers_any = self._stream(scan.source, coverage)
-        if not covers_any:
-            return None
         level, known, strangers = self._vector(levels)
+        if not (covers_any or known):
+            return None
         mean_level, heard, step_db = window.add(scan.t, level)
         trusted = self.attendance.trust if coverage is None else listened * self.attendance.trust
         missed = trusted - heard * trusted

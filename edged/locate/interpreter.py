@@ -49,7 +49,7 @@ def _by_name(interpreter: Any, name: str) -> Signature:
 
 
 def _direct(interpreter: Any) -> Signature:
-    """A runner resizes its inputs at every call. The first signature, the busiest radio's, needs no runner."""
+    """A runner resizes its inputs at every call. The first signature, the busiest radio's, needs none."""
     interpreter.allocate_tensors()
     level_in, heard_in, missed_in = (tensor["index"] for tensor in interpreter.get_input_details())
     rooms, misfit, offset = (tensor["index"] for tensor in interpreter.get_output_details())

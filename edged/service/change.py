@@ -12,12 +12,12 @@ from asyncvarlink import VarlinkInterface, varlinkmethod
 
 from edged.errors import EdgedError
 from edged.locate import model
+from edged.rooms import Spellings
 from edged.scan import checked_name
 from edged.service.daemon import Daemon
 from edged.service.recording import Progress, Request
 from edged.service.status import ModelStatus, model_status
 from edged.store.edits import drop, relabel, restore, trim
-from edged.store.rooms import Spellings
 
 MAX_UPLOAD_BYTES = 4 << 30  # ten times the largest survey that either paper made
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypedDict
 
 from edged.errors import EdgedError
+from edged.rooms import Spellings
 from edged.scan import Scan
 from edged.service.clock import Clock
 from edged.store import scans, sessions
 from edged.store.database import Store
-from edged.store.rooms import Spellings
 
 MAX_SECONDS = 4 * 3600
 

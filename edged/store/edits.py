@@ -3,7 +3,7 @@
 from sqlite3 import Connection
 
 from edged.errors import EdgedError, did_you_mean
-from edged.store.rooms import Spellings
+from edged.rooms import Spellings
 
 _LISTED = "SELECT id FROM sessions WHERE NOT pending"
 

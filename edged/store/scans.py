@@ -10,9 +10,9 @@ from sqlite3 import Connection
 from typing import IO
 
 from edged.errors import EdgedError
+from edged.rooms import Spellings, folded
 from edged.scan import Scan
 from edged.store.boots import Boot, note_boot
-from edged.store.rooms import Spellings, folded
 
 BATCH_BYTES = 512 * 1024  # of an import, in one transaction; a survey's writes wait no longer than that
 MAX_LINE_BYTES = 4 << 20

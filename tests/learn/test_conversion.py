@@ -3,7 +3,7 @@ from itertools import islice
 import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC, LinearSVC
 
@@ -62,6 +62,11 @@ def test_a_classifier_fitted_to_other_columns_is_refused(survey):
     x, y = features(survey)
     with pytest.raises(EdgedError, match=r"edged\.learn\.features"):
         convert(LinearSVC().fit(x[:, :3], y), survey)
+
+
+def test_a_regressor_is_refused(survey):
+    with pytest.raises(EdgedError, match="no classifier"):
+        convert(LinearRegression(), survey)
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ import click
 from edged.cli.options import json_option, socket_option
 from edged.client import Client
 from edged.errors import EdgedError, did_you_mean
+from edged.rooms import folded
 from edged.scan import RADIOS, Scan
-from edged.store.rooms import folded
 
 
 @click.command()

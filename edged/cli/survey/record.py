@@ -13,8 +13,8 @@ from edged.cli.options import json_option, socket_option
 from edged.cli.terminal import counted, duration, printable
 from edged.client import Client, Reply
 from edged.errors import EdgedError
+from edged.rooms import folded
 from edged.store.advice import ENOUGH_SCANS
-from edged.store.rooms import folded
 
 POLL_S = 0.2
 FIRST_SCAN_S = 30.0

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import TextIO
 
 from edged.errors import EdgedError
+from edged.rooms import Spellings
 from edged.scan import Scan
 from edged.store.formats.json_lines import read_json_lines
 from edged.store.formats.lines import BadLineError, numbered_lines
 from edged.store.formats.table import read_table
-from edged.store.rooms import Spellings
 
 
-def read_scans(paths: Iterable[Path | str]) -> Iterator[Scan]:
-    """Stream the scans of each file in turn. A folder is read as whereami's."""
+def read_scans(paths: Iterable[Path | str] | Path | str) -> Iterator[Scan]:
+    """Stream the scans of a file, or of each in turn. A folder is read as whereami's."""
+    paths = [paths] if isinstance(paths, str | Path) else paths
     spellings = Spellings()
     for number, path in enumerate(chain.from_iterable(_files(Path(path)) for path in paths), 1):
         with path.open(encoding="utf-8-sig", newline="") as file:

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from edged.errors import EdgedError
+from edged.rooms import Spellings
 from edged.scan import RADIOS, Scan, transmitter_id
 from edged.store.formats.cells import from_text_cell, level_dbm
 from edged.store.formats.header import Header, read_header
@@ -15,7 +16,6 @@ from edged.store.formats.lines import BadLineError, Line
 from edged.store.formats.rows import Row, find_table
 from edged.store.formats.sessions import NOMINAL_PERIOD_S, SESSION_GAP_S, with_sessions
 from edged.store.formats.times import Clock, choose_clock
-from edged.store.rooms import Spellings
 
 SAMPLE_ROWS = 200
 

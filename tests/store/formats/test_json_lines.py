@@ -120,3 +120,8 @@ def test_a_room_has_one_spelling_across_files(tmp_path):
     for name, room in ("a", "Kitchen"), ("b", "kitchen"):
         (tmp_path / name).write_text(json.dumps({"t": 1, "room": room}))
     assert [scan.room for scan in read_scans([tmp_path / "a", tmp_path / "b"])] == ["Kitchen", "Kitchen"]
+
+
+def test_one_path_needs_no_list(tmp_path):
+    (path := tmp_path / "one.jsonl").write_text('{"t": 1, "wifi": {"a": -60}}\n')
+    assert list(read_scans(str(path))) == list(read_scans(path)) == [Scan(1, {"a": -60})]
