@@ -17,7 +17,7 @@ MAP = "radio map"
 DOUBT = 1e-3  # spread over the rooms, so that no one classifier can rule a room out
 LOST_CAUSE = 0.03  # added to each chance, so that a few hopeless scans do not flatten the blend
 PULL = 0.05  # towards equal weights; a held-out session says little about next year
-LEAST_SHARE = 0.12  # of the total weight; a classifier with less is not worth its size and time
+LEAST_SHARE = 0.1  # of the total weight, for each other classifier; with less, one is not worth its time
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def choose_weights(opinions: Mapping[str, Vector], room: Indices) -> dict[str, f
     """The weights with the least held-out log-loss. Their sum is the blend's sharpness."""
     weights = dict(zip(opinions, _least_loss(list(opinions.values()), room), strict=True))
     weakest = min(weights, key=weights.__getitem__)
-    if weights[weakest] >= LEAST_SHARE * sum(weights.values()):
+    if weights[weakest] >= LEAST_SHARE * (len(weights) - 1) * sum(weights.values()):
         return weights
     return choose_weights({name: said for name, said in opinions.items() if name != weakest}, room)
 

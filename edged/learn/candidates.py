@@ -65,8 +65,8 @@ def _recipes(examples: Examples) -> tuple[MapRecipe, dict[str, Recipe]]:
     steps = min(enough, max(scans // 4, 1_000), 1_500)
     if examples.usually_heard > SWEEP_CARRIERS and examples.by_room.listened.mean() < FEW_SWEEPS:
         # So few sweeps teach a model three times this size next to nothing more.
-        return MapRecipe(spots_per_room=1), {"sturdy network": Recipe(HARSH, 1, 0.4, (12,), steps)}
-    hidden = (128 if examples.room_count > 40 else 48,)
+        return MapRecipe(spots_per_room=1), {"sturdy network": Recipe(HARSH, 1, 0.4, (10,), steps)}
+    hidden = (96 if examples.room_count > 40 else 48,)
     return MapRecipe(), {
         "exact network": Recipe(MILD, 50, 0.05, hidden, steps),
         "sturdy network": Recipe(HARSH, 1, 0.4, hidden, steps),

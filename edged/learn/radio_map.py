@@ -20,7 +20,7 @@ TEMPER = 0.4  # transmitters' errors are not independent
 MISS, STRAY = 0.4, 0.01  # the chances of missing what a spot always hears, and of hearing what it never does
 WEAK_DB = 20.0  # the edge of hearing
 MAX_RUNS = 5_000
-MAX_CELLS = 32_000  # spots times transmitters; a cell takes three bytes, and most of a large site's time
+MAX_CELLS = 40_000  # spots times transmitters; a cell takes three bytes, and most of a large site's time
 
 
 @dataclass(frozen=True)

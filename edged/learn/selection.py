@@ -1,4 +1,4 @@
-"""Which transmitters are too faint to be worth a column. On a large site, they are nearly half."""
+"""Which transmitters are too faint to be worth a column. On a large site, they are a third."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from edged.learn.survey import Survey
 from edged.locate.fingerprint import Vector
 
 ALWAYS_KEPT = 128  # with fewer, even the faint ones lowered the error
-SITE_SHARE = 0.95  # of all that is heard, each room counting alike
+SITE_SHARE = 0.98  # of all that is heard, each room counting alike
 ROOM_SHARE = 0.5  # of what each room hears, so that a remote one keeps its own
 
 

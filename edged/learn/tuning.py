@@ -17,7 +17,7 @@ from edged.locate.tracker import SHORTEST_STEP_S, Tracker
 CHOICES: dict[str, tuple[Any, ...]] = {
     "stay_s": (4.0, 8.0, 15.0, 30.0, 60.0, 120.0, 300.0, 800.0),
     "weight": (0.1, 0.15, 0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0),
-    "switch_odds": (1.0, 1.5, 3.0),
+    "switch_odds": (1.5, 3.0),  # with no margin at all, the answer flaps in doorways
     "motion_to_leave": (0.0, 1.0, 2.0, 3.0),
     "motion_to_weight": (0.0, 0.5, 1.0),
 }
@@ -25,7 +25,7 @@ USUAL_SHARPNESS = 1.1  # the best weight times the blend's own sharpness is abou
 WORTH_IT = 0.997  # a change must cut the loss at least to this
 DOOR_SCANS = 3
 DOOR_SHARE = 0.1  # of the loss, at least, falls on the DOOR_SCANS after each door
-FLAP_COST = 0.5  # a needless change of room, in wrong scans
+FLAP_COST = 0.2  # a needless change of room, in wrong scans
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from scipy.special import expit
 from sklearn.metrics import confusion_matrix
 
 from edged.learn import tuning
-from edged.learn.calibration import calibrate, choose_located_from
+from edged.learn.calibration import LOCATED_FROM, calibrate, choose_located_from
 from edged.learn.folds import Folds
 from edged.learn.survey import Indices, Survey
 from edged.learn.tuning import Evidence
@@ -46,7 +46,7 @@ def validate(
     trust = float(np.interp(scans_per_room, *ONE_VISIT_TRUST)) if walks.one_visit else 1.0
     bias, *slopes = calibration = calibrate(tracked.signs[telling], right[telling], trust)
     confidence = expit(bias + tracked.signs @ slopes)
-    located_from = choose_located_from(confidence[telling], right[telling])
+    located_from = choose_located_from(confidence[telling], right[telling]) if trust else max(LOCATED_FROM)
     figures = {
         "error_pct": _pct(~right[recorded]),
         "margin_pct": margin_pct(~right[recorded], walks.occasion[recorded]),

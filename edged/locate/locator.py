@@ -17,7 +17,7 @@ from edged.scan import RADIOS, Scan
 
 STRANGE_IN_A_ROW = 2  # readings before the answer is `unknown`
 STALE_S = (15.0, 400.0)  # an answer lasts three of its radio's intervals, within these bounds
-ROOMS_LISTED = 5
+ROOMS_LISTED, LEAST_LISTED = 5, 0.005
 
 
 @dataclass(slots=True)
@@ -141,13 +141,13 @@ class Locator:
         """The room at its confidence, and the rest of the chance shared by belief among the runners-up."""
         belief, room = self._tracker.belief, self._tracker.room
         rooms = {self._rooms[room]: confidence}
-        if confidence < 0.995:
+        if confidence < 1 - LEAST_LISTED:
             scale = (1 - confidence) / max(1 - belief.item(room), 1e-15)
-            for other in belief.argsort()[: -ROOMS_LISTED - 1 : -1].tolist():
+            likely = (belief >= LEAST_LISTED / scale).nonzero()[0].tolist()  # sorting all is slow
+            for other in sorted(likely, key=belief.item, reverse=True)[:ROOMS_LISTED]:
                 if other != room:
-                    if (chance := belief.item(other) * scale) < 0.005:
-                        break
-                    rooms[self._rooms[other]] = min(int(chance * 1e4) / 1e4, confidence)
+                    chance = int(belief.item(other) * scale * 1e4) / 1e4  # down, to keep the sum within 1
+                    rooms[self._rooms[other]] = min(chance, confidence)
         return rooms
 
     def _answer(
