@@ -68,6 +68,8 @@ def sites(folder: Path) -> Iterator[Row]:
             "evaluate": ["--model", model],
             "report": ["--model", model, "-o", folder / "report.html"],
         }
+        if rooms < 10:  # fifteen classifiers on the large site would double the benchmark's length
+            commands["compare"] = []
         size = f"{rooms} rooms of {scans_a_room} scans"
         for command, options in commands.items():
             seconds, mib = edged(command, scans, *options)
