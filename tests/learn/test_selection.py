@@ -24,7 +24,7 @@ def scans_of_the_site(day):
         if room == ROOMS:
             return {"cellar's own": -92}
         loud = {key: random.gauss(-45, 2) for key, where in LOUD.items() if where == room}
-        return loud | dict.fromkeys(random.sample(sorted(FAINT), 4), -95)
+        return loud | dict.fromkeys(random.sample(sorted(FAINT), 4), -100)
 
     return [
         Scan(1e5 * day + 100 * room + 2 * n, heard_in(room), room=f"room {room}", session=f"{day} {room}")
