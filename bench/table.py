@@ -17,7 +17,7 @@ class Row(NamedTuple):
 
     @property
     def missed(self) -> bool:
-        return (
+        return bool(
             self.peer is not None
             and self.target_ratio is not None
             and self.ours > self.peer * self.target_ratio

@@ -45,7 +45,7 @@ class Readings:
             self,
             transmitters=tuple(self.transmitters[column] for column in columns),
             channels=tuple(self.channels[column] for column in columns),
-            steps=np.ascontiguousarray(self.steps[:, columns]),
+            steps=self.steps.take(columns, axis=1),
             listened=self.listened[:, columns],
             unused=self.unused + tuple(np.delete(self.transmitters, columns).tolist()),
         )
