@@ -76,8 +76,9 @@ def test_those_left_out_are_no_strangers(model):
 
 def test_every_room_keeps_some_of_its_own_however_many_rooms_there_are():
     def own(room):
-        return [f"{room} {n}" for n in range(1 if room else 8)]
+        return [f"{room} {n}" for n in range(1 if room else 100)]
 
     scans = [Scan(n, dict.fromkeys(own(room), -60), room=str(room)) for room in range(200) for n in range(5)]
     dropped = {key for _, key in faint_access_points(Survey.of(scans))}
+    assert dropped
     assert [room for room in range(200) if dropped >= set(own(room))] == []
