@@ -23,7 +23,13 @@ TRUST = "Set, Located, Error while located, Mean confidence, Changes (real), Fol
 
 
 def line(*cells: object) -> str:
-    return "| " + " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |"
+    return f"| {' | '.join(map(text, cells))} |"
+
+
+def text(cell: object) -> str:
+    if cell is None:
+        return "-"
+    return f"{cell:z.1f}" if isinstance(cell, float) else str(cell)
 
 
 def heading(names: str) -> None:
@@ -45,16 +51,16 @@ def stages(folder: Path) -> tuple[str, str]:
     }
     others = [alone | {"average": 3}, alone | {"vote": 3}, papers | {"stay_s": 60}]
     errors = [got["single_scan_error_pct"], *(error_pct(Locator(model, **one), later) for one in others)]
-    stable: object = "-"
+    stable = None
     if "wifi" in survey.radios:
         dropped = [("wifi", one.access_point) for one in unstable_access_points(survey, STRICT)]
         stable = error_pct(Locator(train(survey, layout=layout, leave_out=dropped)), later)
     [int8] = (head["conversion_loss_pct"] for head in model.metadata["heads"].values())
     changes = f"{got['reported_changes']} ({got['true_changes']})"
-    trust = [got[name] or "-" for name in ("located_pct", "located_error_pct", "mean_confidence_pct")]
+    trust = [got[name] for name in ("located_pct", "located_error_pct", "mean_confidence_pct")]
     return (
         line(folder.name, *errors, got["error_pct"], stable, int8),
-        line(folder.name, *trust, changes, got["followed_pct"] or "-"),
+        line(folder.name, *trust, changes, got["followed_pct"]),
     )
 
 
