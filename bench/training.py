@@ -3,13 +3,12 @@
 Commands are timed as processes, start-up included, and the Python entry points in this one.
 """
 
-import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
@@ -21,6 +20,7 @@ from bench.table import Row, print_table, time_ms
 from edged import Locator, Scan
 from edged.learn import evaluate, features, read_scans
 from edged.simulate.building import Building
+from tests.service.harness import write_scans
 
 PAPER_SCANS = 91_044
 TIMED_SCANS = 5_000
@@ -40,12 +40,6 @@ def edged(*arguments: str | os.PathLike[str]) -> tuple[float, float]:
     return time.monotonic() - began, int(peak_kib) / 1024
 
 
-def save(scans: Iterable[Scan], path: Path) -> Path:
-    with path.open("w") as file:
-        file.writelines(f"{json.dumps(scan.to_json())}\n" for scan in scans)
-    return path
-
-
 def site(rooms: int, transmitters: int, scans_a_room: int) -> Iterator[Scan]:
     """Rooms on a grid, 6 m apart, with access points scattered among them. It is for timing, not accuracy."""
     rng, side = np.random.default_rng(0), int(np.ceil(rooms**0.5))
@@ -61,7 +55,7 @@ def site(rooms: int, transmitters: int, scans_a_room: int) -> Iterator[Scan]:
 def sites(folder: Path) -> Iterator[Row]:
     model = folder / "model.tflite"
     for rooms, transmitters, scans_a_room in [(3, 12, 60), (3, 12, 600), (250, 2000, 60), (250, 2000, 600)]:
-        scans = save(site(rooms, transmitters, scans_a_room), folder / "site.jsonl")
+        scans = write_scans(folder / "site.jsonl", site(rooms, transmitters, scans_a_room))
         commands = {
             "train": ["-o", model],
             "replay": ["--model", model, "--json"],
@@ -98,7 +92,7 @@ def paper(folder: Path) -> Iterator[Row]:
     days = (
         scan for day in range(15) for scan in floor.survey(seconds=869, day=day, radios=["gsm"], sweep_s=1)
     )
-    scans = save(islice(days, PAPER_SCANS), folder / "paper.jsonl")
+    scans = write_scans(folder / "paper.jsonl", islice(days, PAPER_SCANS))
     seconds, mib = edged("train", scans, "-o", folder / "model.tflite")
     yield Row(f"`edged train`, {figure}", seconds, 120, "limit", "s", 1)
     yield Row("its peak memory", mib, 1024, "limit", "MiB", 1)

@@ -2,6 +2,9 @@
 
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import replace
+
+from edged.scan import Scan
 
 
 class Spellings(dict[str, str]):
@@ -14,6 +17,10 @@ class Spellings(dict[str, str]):
     def __missing__(self, name: str) -> str:
         self[name] = room = self._by_folded.setdefault(folded(name), name)
         return room
+
+    def respelt(self, scan: Scan) -> Scan:
+        room = scan.room and self[scan.room]
+        return scan if room == scan.room else replace(scan, room=room)
 
 
 def folded(name: str) -> str:

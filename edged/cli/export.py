@@ -8,9 +8,9 @@ import click
 
 from edged.cli.options import socket_option
 from edged.cli.output import check_output
-from edged.cli.terminal import counted
 from edged.client import Client
 from edged.errors import EdgedError
+from edged.phrases import counted
 from edged.store.formats import anonymised, read_scans, write_csv, write_json_lines
 
 WRITERS = {"jsonl": write_json_lines, "csv": write_csv}

@@ -9,9 +9,10 @@ import click
 
 from edged.cli.moments import parse_moment
 from edged.cli.options import json_option, socket_option
-from edged.cli.terminal import counted, duration, echo_table, local_time, printable
+from edged.cli.terminal import duration, echo_table, local_time, printable
 from edged.client import Client, Reply
 from edged.errors import EdgedError
+from edged.phrases import counted
 
 _LAG_S = 2.0  # by which the end of the present stay may trail the clock
 

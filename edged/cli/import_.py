@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from edged.cli.options import socket_option
-from edged.cli.terminal import counted
 from edged.client import Client
 from edged.errors import EdgedError
+from edged.phrases import counted
 from edged.scan import Scan
 from edged.store.formats import read_scans, with_sessions
 

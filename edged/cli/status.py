@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import click
 
 from edged.cli.options import json_option, socket_option
-from edged.cli.terminal import counted, duration, printable
+from edged.cli.terminal import duration, printable
 from edged.client import Client, Reply
+from edged.phrases import counted
 
 
 @click.command("status")

@@ -85,10 +85,8 @@ class HeadStudy:
             rows = np.flatnonzero(self.scan_fold[self.examples.readings.scan] == fold)
             if len(rows) and scored < CONVERSION_SCANS / 2:
                 held = self.examples.where(rows[:: 1 + len(rows) // CONVERSION_SCANS])
-                scans, graph = (
-                    held.fingerprints(),
-                    _graph(blend, _without(self.examples, self.scan_fold, fold)),
-                )
+                scans = held.fingerprints()
+                graph = _graph(blend, _without(self.examples, self.scan_fold, fold))
                 before, after = blend(*scans)["rooms"], _interpreted(graph, scans)
                 lost += (before.argmax(axis=1) == held.room).sum() - (after.argmax(axis=1) == held.room).sum()
                 scored += len(held.room)

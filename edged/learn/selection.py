@@ -14,7 +14,7 @@ WORTH_IT = 0.1  # of the columns; leaving any out costs a copy of the survey
 
 def faint_access_points(survey: Survey) -> list[tuple[str, str]]:
     """As `Survey.without` takes them. A sweep's carriers all stay: leaving any out raised its error."""
-    if "wifi" not in survey.radios:
+    if "wifi" not in survey.radios or len(survey.radios["wifi"].transmitters) <= ALWAYS_KEPT:
         return []
     examples = Examples.of(survey, "wifi")
     in_rooms = [level / level.sum() for level in examples.by_room.level if level.any()]

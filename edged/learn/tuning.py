@@ -82,11 +82,8 @@ def _losses(walks: Walks, evidence: Evidence, doors: bayes.Belief | None, tried:
     said, loss, switches = belief.argmax(axis=2), np.zeros(len(tried)), np.zeros(len(tried))
     for taken in range(1, lengths[0]):
         steps = firsts[lengths > taken] + taken
-        belief, said, likelihood = (
-            belief[:, : len(steps)],
-            said[:, : len(steps)],
-            evidence.probabilities[steps],
-        )
+        belief, said = belief[:, : len(steps)], said[:, : len(steps)]
+        likelihood = evidence.probabilities[steps]
         belief = bayes.advance(belief, likelihood, elapsed_s[steps], motion[steps], settings, doors)
         held = np.take_along_axis(belief, said[..., None], axis=2)
         switch = (belief.max(axis=2, keepdims=True) > settings.switch_odds * held)[..., 0]

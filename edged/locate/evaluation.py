@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -127,10 +127,7 @@ def evaluate(model: Model | str | Path, scans: Iterable[Scan], **settings: Any) 
 
 def spelt_as_in(model: Model, scans: Iterable[Scan]) -> Iterator[Scan]:
     """The scans, with a label such as "Kitchen" made the model's "kitchen"."""
-    rooms = Spellings(model.rooms)
-    for scan in map(Scan.of, scans):
-        room = scan.room and rooms[scan.room]
-        yield scan if room == scan.room else replace(scan, room=room)
+    return map(Spellings(model.rooms).respelt, map(Scan.of, scans))
 
 
 def _error_pct(steps: Sequence[Step]) -> float:

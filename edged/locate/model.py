@@ -88,9 +88,8 @@ def trailer(metadata: Mapping[str, Any]) -> bytes:
     """The buffer that ends the file, with room for the checksum that `seal` fills in."""
     described = zlib.compress(json.dumps(metadata, separators=(",", ":"), allow_nan=False).encode(), 9)
     buffer = described + _FOOTER.pack(len(described), _MAGIC, FORMAT, b"")
-    return (
-        bytes(-len(buffer) % BUFFER_ALIGNMENT) + buffer
-    )  # or aligning it would put padding after the footer
+    # Padded in front, or aligning it would put padding after the footer.
+    return bytes(-len(buffer) % BUFFER_ALIGNMENT) + buffer
 
 
 def seal(data: bytes) -> bytes:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from edged.phrases import counted, some
+
 CONFUSED_SHARE, CONFUSED_SCANS = 0.08, 3
 ENOUGH_SCANS = 30
 WEAK_RECALL = 0.8
@@ -13,7 +15,7 @@ _RADIO_NAMES = {"wifi": "Wi-Fi", "gsm": "GSM", "lte": "LTE"}
 
 def summarise(metadata: Mapping[str, Any]) -> list[str]:
     survey, figures = metadata["survey"], metadata["validation"]
-    sessions = _count(survey["sessions"], "session")
+    sessions = counted(survey["sessions"], "session")
     return [
         f"{len(metadata['rooms'])} rooms, from {survey['scans']:,} scans in {sessions}.",
         *_passages(metadata["rooms"], metadata["doors"]),
@@ -27,7 +29,7 @@ def summarise(metadata: Mapping[str, Any]) -> list[str]:
 
 def _passages(rooms: Sequence[str], doors: Sequence[Sequence[str]]) -> Iterator[str]:
     if passages := sorted({name for door in doors for name in door[:2]} - set(rooms)):
-        yield f"In the layout but not surveyed, so taken for passages: {_some(passages)}."
+        yield f"In the layout but not surveyed, so taken for passages: {some(passages, MOST_NAMED)}."
 
 
 def _expectation(figures: Mapping[str, Any]) -> Iterator[str]:
@@ -60,7 +62,7 @@ def _confusions(rooms: Sequence[str], confusion: Sequence[Sequence[int]]) -> Ite
         pairs = [
             f"{truth} taken for {said} ({share:.0%})" for share, truth, said in sorted(shares, reverse=True)
         ]
-        yield f"Most confused: {_some(pairs)}."
+        yield f"Most confused: {some(pairs, MOST_NAMED)}."
 
 
 def _needs(scans_by_room: Mapping[str, int], confusion: Sequence[Sequence[int]]) -> Iterator[str]:
@@ -71,26 +73,17 @@ def _needs(scans_by_room: Mapping[str, int], confusion: Sequence[Sequence[int]])
         if scans < ENOUGH_SCANS or recall < WEAK_RECALL
     ]
     if needy:
-        yield f"Survey more in: {_some(needy)}."
+        yield f"Survey more in: {some(needy, MOST_NAMED)}."
 
 
 def _head(radio: str, head: Mapping[str, Any]) -> str:
     conversion = "distilling to int8" if head["distilled"] else "int8"
     lost = head["conversion_loss_pct"]
     blend = " + ".join(head["classifiers"])
-    transmitters = _count(len(head["transmitters"]), "transmitter")
+    transmitters = counted(len(head["transmitters"]), "transmitter")
     if head["unused"]:
         transmitters += f" ({len(head['unused']):,} more left out)"
     return (
         f"{_RADIO_NAMES[radio]}: {transmitters}, {blend}; "
         f"{conversion} {'lost' if lost >= 0 else 'gained'} {abs(lost):.1f} points of accuracy."
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def _some(items: Sequence[str]) -> str:
-    more = len(items) - MOST_NAMED
-    return ", ".join(items[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -1,8 +1,9 @@
 """What the surveys still lack."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
+from edged.phrases import some
 from edged.store.sessions import Visit
 
 ENOUGH_SCANS = 10  # of a room: twice the fewest that training takes
@@ -28,16 +29,11 @@ def what_next(visits: Iterable[Visit]) -> list[str]:
     rooms_by_session = Counter(visit["session"] for its in by_room.values() for visit in its)
     advice = []
     if thin:
-        advice.append(f"Record more of {_some(thin)}: a room needs {ENOUGH_SCANS} scans or more.")
+        advice.append(f"Record more of {some(thin, NAMED_ROOMS)}: a room needs {ENOUGH_SCANS} scans or more.")
     if max(rooms_by_session.values()) == 1:
         advice.append(
             "Take a tour, to teach the doors and the pace of a walk: `edged survey tour ROOM ROOM...`."
         )
     if one_day:
-        advice.append(f"Record {_some(one_day)} again on another day, since levels drift.")
+        advice.append(f"Record {some(one_day, NAMED_ROOMS)} again on another day, since levels drift.")
     return advice
-
-
-def _some(rooms: Sequence[str]) -> str:
-    more = f" and {len(rooms) - NAMED_ROOMS} more" if len(rooms) > NAMED_ROOMS else ""
-    return ", ".join(rooms[:NAMED_ROOMS]) + more

@@ -76,8 +76,7 @@ class Import:
         alike = db.execute("SELECT room, first_room FROM scans WHERE t = ? AND digest = ?", (scan.t, digest))
         if any(folded(label) == folded(scan.room) for labels in alike for label in labels):
             return "duplicates"
-        if (room := self._spellings[scan.room]) != scan.room:
-            scan = replace(scan, room=room)
+        scan = self._spellings.respelt(scan)
         if scan.session not in self._sessions:
             self._sessions[scan.session] = new_session(db, scan.session, "import", None)
         _insert(db, self._sessions[scan.session], scan, digest)

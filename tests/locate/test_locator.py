@@ -150,12 +150,6 @@ def test_a_modem_with_no_cell_is_no_signal(floor_model):
     assert Locator(floor_model).update({"t": 0, "gsm": {}, "coverage": {"gsm": []}}).state == "no-signal"
 
 
-@pytest.mark.parametrize("setting", [{"average": 0}, {"stay_s": 0}, {"observation": "labels"}])
-def test_an_impossible_setting_is_refused(floor_model, setting):
-    with pytest.raises(EdgedError, match=next(iter(setting))):
-        Locator(floor_model, **setting)
-
-
 def test_what_was_heard_counts_whatever_the_coverage_says(floor_model, wifi_walk):
     in_channel_numbers = [replace(scan, coverage={"wifi": ((1, 13),)}) for scan in wifi_walk]
     assert error(Locator(floor_model), in_channel_numbers) < 0.2
@@ -163,7 +157,16 @@ def test_what_was_heard_counts_whatever_the_coverage_says(floor_model, wifi_walk
 
 @pytest.mark.parametrize(
     "setting",
-    [{"average": 2.5}, {"vote": 0}, {"stay_s": math.inf}, {"weight": math.nan}, {"switch_odds": -1}],
+    [
+        {"average": 0},
+        {"average": 2.5},
+        {"vote": 0},
+        {"stay_s": 0},
+        {"stay_s": math.inf},
+        {"weight": math.nan},
+        {"switch_odds": -1},
+        {"observation": "labels"},
+    ],
     ids=str,
 )
 def test_an_impossible_setting_is_refused_by_name(floor_model, setting):

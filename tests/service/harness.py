@@ -54,7 +54,8 @@ def model_of(rooms=ROOMS):
 
 
 def write_scans(path, scans):
-    path.write_text("".join(json.dumps(scan.to_json()) + "\n" for scan in scans))
+    with path.open("w") as file:
+        file.writelines(f"{json.dumps(scan.to_json())}\n" for scan in scans)
     return path
 
 

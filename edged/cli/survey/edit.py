@@ -3,8 +3,8 @@
 import click
 
 from edged.cli.options import socket_option
-from edged.cli.terminal import counted
 from edged.client import Client
+from edged.phrases import counted
 
 
 def _session(text: str) -> int:

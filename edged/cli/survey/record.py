@@ -10,9 +10,10 @@ from typing import NamedTuple
 import click
 
 from edged.cli.options import json_option, socket_option
-from edged.cli.terminal import counted, duration, printable
+from edged.cli.terminal import duration, printable
 from edged.client import Client, Reply
 from edged.errors import EdgedError
+from edged.phrases import counted
 from edged.rooms import folded
 from edged.store.advice import ENOUGH_SCANS
 

@@ -20,9 +20,7 @@ def read_scans(paths: Iterable[Path | str] | Path | str) -> Iterator[Scan]:
     spellings = Spellings()
     for number, path in enumerate(chain.from_iterable(_files(Path(path)) for path in paths), 1):
         with path.open(encoding="utf-8-sig", newline="") as file:
-            for scan in read_file(file, path):
-                if scan.room and (room := spellings[scan.room]) != scan.room:
-                    scan = replace(scan, room=room)
+            for scan in map(spellings.respelt, read_file(file, path)):
                 if scan.session is None and number > 1:  # or it would run on from the last file
                     scan = replace(scan, session=f"file-{number}")
                 yield scan
